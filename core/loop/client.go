@@ -1,0 +1,150 @@
+package loop
+
+import (
+	"context"
+	"encoding/json"
+
+	"github.com/rigdeck/rigdeck/core/identity"
+)
+
+// Client calls a model. A session calls it from many goroutines at once.
+//
+// Infer must return soon after ctx ends. An error, or a panic, fails the loop's
+// turn, so a Client makes its own retries first. The Usage of a reply returned
+// beside an error still counts against budgets.
+type Client interface {
+	Infer(ctx context.Context, request Request) (Reply, error)
+}
+
+// ClientFunc lets a function serve as a Client.
+type ClientFunc func(ctx context.Context, request Request) (Reply, error)
+
+// Infer calls f.
+func (f ClientFunc) Infer(ctx context.Context, request Request) (Reply, error) {
+	return f(ctx, request)
+}
+
+// Model says which model a Client is to call, and how. A zero field leaves the
+// choice to the Client.
+type Model struct {
+	Name            string
+	MaxTokens       int
+	Temperature     *float64
+	ReasoningEffort string
+}
+
+func (m Model) clone() Model {
+	if m.Temperature != nil {
+		m.Temperature = new(*m.Temperature)
+	}
+	return m
+}
+
+// Request is one model call. Messages and Tools share memory with the session,
+// which is why a call costs the same however long the history is: read them,
+// append to them, but do not write to their elements.
+type Request struct {
+	Loop         identity.LoopID
+	Agent        identity.AgentName
+	Mode         identity.ModeName
+	Provenance   Provenance
+	Model        Model
+	Instructions string
+	// Messages is the loop's history. Every tool call in it is followed by its
+	// result, in the order of the calls.
+	Messages []Message
+	// Tools is what the loop may call: denied tools are left out.
+	Tools []ToolSpec
+	// Progress hears of the call while it runs. It is nil when nobody watches.
+	Progress func(Progress)
+}
+
+// Report passes progress on to whoever watches the call, if anyone does.
+func (r *Request) Report(progress Progress) {
+	if r.Progress != nil {
+		r.Progress(progress)
+	}
+}
+
+// Progress is provisional news of a model call. It is shown, never journaled.
+type Progress struct {
+	// Text is the next piece of the reply.
+	Text string
+	// Retry, if set, says why the call is being made again and when. The text
+	// reported so far is void.
+	Retry string
+}
+
+// Provenance says where a loop came from. It is all that a child learns of the
+// session. A primer's is the zero value.
+type Provenance struct {
+	Parent identity.LoopID `json:"parent,omitempty"`
+	// Turn is the parent's turn, and Step the model call within it, from 1.
+	Turn int `json:"turn,omitempty"`
+	Step int `json:"step,omitempty"`
+	// CallID is the Subagent call that asked. It is empty if an operator did.
+	CallID string `json:"call_id,omitempty"`
+}
+
+// Role says who a Message is from.
+type Role string
+
+// The roles in a history.
+const (
+	RoleUser      Role = "user"
+	RoleAssistant Role = "assistant"
+	RoleTool      Role = "tool"
+)
+
+// Message is one entry in a loop's history.
+type Message struct {
+	Role Role
+	Text string
+	// Calls and Reasoning are those of an assistant's Reply.
+	Calls     []ToolCall
+	Reasoning []byte
+	// CallID and IsError belong to a tool result.
+	CallID  string
+	IsError bool
+	// HandBack marks a user message that carries a child's outcome.
+	HandBack bool
+}
+
+// Reply is a model's answer. One with no calls ends the turn.
+type Reply struct {
+	Text  string     `json:"text,omitempty"`
+	Calls []ToolCall `json:"calls,omitempty"`
+	Usage Usage      `json:"usage,omitzero"`
+	// Reasoning is opaque to the session, which journals it and returns it in
+	// the history, for providers that want their reasoning blocks back.
+	Reasoning []byte `json:"-"`
+	// Truncated says that the model ran into its output limit.
+	Truncated bool `json:"truncated,omitempty"`
+}
+
+// Usage counts the tokens of a model call.
+type Usage struct {
+	// Input includes Cached.
+	Input  int64 `json:"input,omitempty"`
+	Output int64 `json:"output,omitempty"`
+	Cached int64 `json:"cached,omitempty"`
+}
+
+// Total is what budgets are charged.
+func (u Usage) Total() int64 { return u.Input + u.Output }
+
+// ToolCall is a model's call to a tool. The session gives it an ID if it has none.
+type ToolCall struct {
+	ID        string          `json:"id"`
+	Name      string          `json:"name"`
+	Arguments json.RawMessage `json:"arguments"`
+}
+
+// MarshalJSON writes malformed arguments, which models do produce, as a string.
+func (c ToolCall) MarshalJSON() ([]byte, error) {
+	type plain ToolCall
+	if !json.Valid(c.Arguments) {
+		c.Arguments, _ = json.Marshal(string(c.Arguments)) // a string always encodes
+	}
+	return json.Marshal(plain(c))
+}

@@ -1,0 +1,75 @@
+package loop
+
+import (
+	"maps"
+
+	"github.com/rigdeck/rigdeck/core/identity"
+)
+
+// Option sets part of a Definition while Define builds it.
+type Option func(*draft)
+
+// draft is a Definition that has not frozen. Being unexported, it keeps an
+// Option from being applied to a frozen one.
+type draft Definition
+
+// WithName names the definition. It is required.
+func WithName(name identity.AgentName) Option {
+	return func(d *draft) { d.name = name }
+}
+
+// WithDescription sets what a parent's model reads when it picks a delegate.
+func WithDescription(description string) Option {
+	return func(d *draft) { d.description = description }
+}
+
+// WithInference binds the model, and the client that calls it. It is required.
+func WithInference(client Client, model Model) Option {
+	return func(d *draft) { d.base.Client, d.base.Model = client, model }
+}
+
+// WithInstructions sets the system prompt.
+func WithInstructions(instructions string) Option {
+	return func(d *draft) { d.base.Instructions = instructions }
+}
+
+// WithTools adds tools that the loop may use, as far as its authority allows.
+func WithTools(tools ...Tool) Option {
+	return func(d *draft) { d.base.Tools = append(d.base.Tools, tools...) }
+}
+
+// WithToolServer adds a server's tools: all of them, or only those named.
+func WithToolServer(server ToolServer, only ...string) Option {
+	return func(d *draft) { d.base.Servers = append(d.base.Servers, ServerTools{Server: server, Only: only}) }
+}
+
+// WithModes adds modes that a parent may start the loop in.
+func WithModes(modes ...Mode) Option {
+	return func(d *draft) { d.modes = append(d.modes, modes...) }
+}
+
+// WithDelegates adds to the definitions that the loop may start. A name given
+// twice counts once.
+func WithDelegates(names ...identity.AgentName) Option {
+	return func(d *draft) { d.delegates = append(d.delegates, names...) }
+}
+
+// WithDelegation sets the delegation style.
+func WithDelegation(delegation Delegation) Option {
+	return func(d *draft) { d.delegation = delegation }
+}
+
+// WithAuthority adds to the ceiling for the loop and every loop below it.
+func WithAuthority(authority Authority) Option {
+	return func(d *draft) {
+		if d.authority == nil {
+			d.authority = Authority{}
+		}
+		maps.Copy(d.authority, authority)
+	}
+}
+
+// WithTokenBudget bounds the tokens that each such loop uses with its subtree.
+func WithTokenBudget(tokens int64) Option {
+	return func(d *draft) { d.tokens = tokens }
+}

@@ -1,0 +1,136 @@
+// Package rig is the one composition root. A Rig joins definitions, primers,
+// limits and a store, checks the graph that they form, and runs sessions of it.
+package rig
+
+import (
+	"slices"
+
+	"github.com/rigdeck/rigdeck/core/identity"
+	"github.com/rigdeck/rigdeck/core/loop"
+	"github.com/rigdeck/rigdeck/core/session"
+	"github.com/rigdeck/rigdeck/core/session/journal"
+)
+
+// DelegationLimits bound a session: Depth, Quota, Total, Queue, ResponseBytes,
+// Steps, Parallel and Tokens. A zero field takes its default.
+type DelegationLimits = journal.Limits
+
+// Rig is a checked, frozen team. It can run any number of sessions at once.
+type Rig struct{ parts }
+
+type parts struct {
+	title           string
+	loops           []loop.Definition
+	primers         []identity.AgentName
+	limits          DelegationLimits
+	store           session.Store
+	approver        session.Approver
+	manualApprovals bool
+	progress        func(identity.LoopID, loop.Progress)
+}
+
+// Option sets part of a Rig while Define builds it.
+type Option func(*parts)
+
+// WithLoops registers definitions.
+func WithLoops(loops ...loop.Definition) Option {
+	return func(p *parts) { p.loops = append(p.loops, loops...) }
+}
+
+// WithPrimers adds to the definitions that a session starts by itself, and that
+// users talk to. At least one is required.
+func WithPrimers(names ...identity.AgentName) Option {
+	return func(p *parts) {
+		for _, name := range names {
+			if !slices.Contains(p.primers, name) {
+				p.primers = append(p.primers, name)
+			}
+		}
+	}
+}
+
+// WithDelegationLimits sets the limits.
+func WithDelegationLimits(limits DelegationLimits) Option {
+	return func(p *parts) { p.limits = limits }
+}
+
+// WithSessionStore says where sessions are kept. A rig needs one to run.
+func WithSessionStore(store session.Store) Option { return func(p *parts) { p.store = store } }
+
+// WithTitle sets the name under which the rig's sessions are listed.
+func WithTitle(title string) Option { return func(p *parts) { p.title = title } }
+
+// WithApprover has approver answer the tool calls whose permission is ask.
+// Without it or WithManualApprovals nobody can answer, and they are denied.
+func WithApprover(approver session.Approver) Option { return func(p *parts) { p.approver = approver } }
+
+// WithManualApprovals lets such calls wait for Session.Approve or Session.Deny.
+func WithManualApprovals() Option { return func(p *parts) { p.manualApprovals = true } }
+
+// WithProgress has watch hear of model calls while they run. It is called on the
+// calls' own goroutines.
+func WithProgress(watch func(identity.LoopID, loop.Progress)) Option {
+	return func(p *parts) { p.progress = watch }
+}
+
+// Define checks the options and freezes them. It reports every fault, each as a
+// *DefinitionError.
+func Define(options ...Option) (*Rig, error) {
+	r := new(Rig)
+	for _, option := range options {
+		if option != nil {
+			option(&r.parts)
+		}
+	}
+	if err := r.validate(); err != nil {
+		return nil, err
+	}
+	return r, nil
+}
+
+// Definitions returns the rig's definitions, in the order given.
+func (r *Rig) Definitions() []loop.Definition { return slices.Clone(r.loops) }
+
+// Fingerprint identifies what the rig permits. A session can be restored only
+// under the fingerprint that it began with.
+func (r *Rig) Fingerprint() string { return r.Describe().Fingerprint() }
+
+// Describe returns the rig as plain data, as a session's journal carries it.
+func (r *Rig) Describe() *journal.Rig {
+	described := &journal.Rig{Primers: slices.Clone(r.primers), Limits: r.limits.WithDefaults()}
+	for _, d := range r.loops {
+		definition := journal.Definition{
+			Name: d.Name(), Description: d.Description(), Delegates: d.Delegates(),
+			Managed: d.Delegation().Style == loop.DelegationManaged, Tokens: d.TokenBudget(),
+		}
+		if authority := d.Authority(); len(authority) > 0 {
+			definition.Authority = authority
+		}
+		for _, mode := range d.Modes() {
+			definition.Modes = append(definition.Modes, describeMode(mode, len(definition.Delegates) > 0))
+		}
+		described.Loops = append(described.Loops, definition)
+	}
+	return described
+}
+
+func describeMode(mode loop.Mode, delegates bool) journal.Mode {
+	var tools []journal.Tool
+	for _, tool := range mode.Tools {
+		spec := tool.Spec()
+		tools = append(tools, journal.Tool{Name: spec.Name, Capability: spec.Capability})
+	}
+	for _, use := range mode.Servers {
+		server := use.Server.Name()
+		if len(use.Only) == 0 {
+			tools = append(tools, journal.Tool{Name: server, Capability: loop.Capability(server), Server: true})
+		}
+		for _, name := range use.Only {
+			tools = append(tools, journal.Tool{Name: server + loop.ServerSeparator + name, Capability: loop.Capability(server)})
+		}
+	}
+	if delegates {
+		tools = append(tools, journal.Tool{Name: loop.SubagentTool})
+	}
+	return journal.Mode{Name: mode.Name, Description: mode.Description, Instructions: mode.Instructions, Model: mode.Model.Name, Tools: tools}
+}

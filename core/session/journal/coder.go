@@ -1,0 +1,131 @@
+package journal
+
+import (
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+)
+
+// coder writes fields to data, or reads them from it. One list of fields thus
+// serves both directions, and the two cannot disagree. Writing never assigns to
+// a field, because other goroutines may be reading the event.
+type coder struct {
+	reading bool
+	data    []byte
+	err     error
+}
+
+var errShort = errors.New("the record ends inside a field")
+
+func (c *coder) fail(err error) {
+	if c.err == nil {
+		c.err = err
+	}
+	if c.reading {
+		c.data = nil
+	}
+}
+
+// length codes the size of what follows. A size read never exceeds the data
+// that is left, so a damaged record cannot ask for much memory.
+func (c *coder) length(size int) int {
+	number(c, &size)
+	if c.reading && (size < 0 || size > len(c.data)) {
+		c.fail(errShort)
+		return 0
+	}
+	return size
+}
+
+func (c *coder) take(size int) []byte {
+	taken := c.data[:size]
+	c.data = c.data[size:]
+	return taken
+}
+
+func number[T ~int | ~int64](c *coder, field *T) {
+	if !c.reading {
+		c.data = binary.AppendVarint(c.data, int64(*field))
+		return
+	}
+	value, size := binary.Varint(c.data)
+	if size <= 0 {
+		c.fail(errShort)
+		return
+	}
+	*field, c.data = T(value), c.data[size:]
+}
+
+func text[T ~string](c *coder, field *T) {
+	if size := c.length(len(*field)); c.reading {
+		*field = T(c.take(size))
+	} else {
+		c.data = append(c.data, *field...)
+	}
+}
+
+func blob[T ~[]byte](c *coder, field *T) {
+	if size := c.length(len(*field)); !c.reading {
+		c.data = append(c.data, *field...)
+	} else if size > 0 {
+		*field = slices.Clone(c.take(size))
+	}
+}
+
+func flag(c *coder, field *bool) {
+	bit := 0
+	if *field {
+		bit = 1
+	}
+	if number(c, &bit); c.reading {
+		*field = bit != 0
+	}
+}
+
+func word[T ~string](c *coder, field *T, words []T) {
+	index := slices.Index(words, *field)
+	number(c, &index)
+	if index < 0 || index >= len(words) {
+		c.fail(fmt.Errorf("unknown %T", *field))
+	} else if c.reading {
+		*field = words[index]
+	}
+}
+
+func list[T any](c *coder, field *[]T, item func(*coder, *T)) {
+	if size := c.length(len(*field)); c.reading && size > 0 {
+		*field = make([]T, size)
+	}
+	for i := range *field {
+		item(c, &(*field)[i])
+	}
+}
+
+func instant(c *coder, field *time.Time) {
+	var nanoseconds int64
+	if !field.IsZero() {
+		nanoseconds = field.UnixNano()
+	}
+	if number(c, &nanoseconds); c.reading && nanoseconds != 0 {
+		*field = time.Unix(0, nanoseconds).UTC()
+	}
+}
+
+// document codes a rare, nested value as JSON.
+func document[T any](c *coder, field *T) {
+	var encoded []byte
+	var err error
+	if c.reading {
+		blob(c, &encoded)
+		err = json.Unmarshal(encoded, field)
+	} else {
+		encoded, err = json.Marshal(field)
+		blob(c, &encoded)
+	}
+	if err != nil {
+		c.fail(err)
+	}
+}

@@ -1,0 +1,172 @@
+// Package session is one durable run of a rig. The session alone admits, owns,
+// cancels and cleans up loops. Package rig makes and restores sessions; a
+// Controller makes requests as one loop.
+//
+// Nothing is acknowledged, shown or started before its events are durable.
+package session
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/rigdeck/rigdeck/core/identity"
+	"github.com/rigdeck/rigdeck/core/session/report"
+	"github.com/rigdeck/rigdeck/internal/driver"
+	"github.com/rigdeck/rigdeck/internal/live"
+	"github.com/rigdeck/rigdeck/internal/machine"
+)
+
+// DefaultGrace is how long Shutdown lets work go on if its context has no deadline.
+const DefaultGrace = 5 * time.Second
+
+// Session is a running session. It is safe for concurrent use. It has one
+// goroutine of its own, and one for each model or tool call in flight.
+type Session struct {
+	store   Store
+	world   *live.World
+	driver  *driver.Driver
+	primer  identity.LoopID
+	commits commits
+
+	// These belong to the session's goroutine.
+	waiting     map[identity.MessageID]chan<- machine.Result
+	afterCommit []func()
+	whenIdle    []chan struct{}
+
+	stopped chan struct{} // closed once no input will be taken
+	failure error         // set before stopped closes, if the store failed
+	done    chan struct{} // closed once servers and journal are closed too
+	err     error         // set before done closes
+}
+
+// Launch is how package rig starts a session. Its arguments are internal to
+// rigdeck: use Rig.NewSession or Rig.RestoreSession.
+func Launch(store Store, world *live.World, open func(driver.Config) (*driver.Driver, error)) (*Session, error) {
+	s := &Session{
+		store: store, world: world, waiting: map[identity.MessageID]chan<- machine.Result{},
+		stopped: make(chan struct{}), done: make(chan struct{}),
+	}
+	var err error
+	if s.driver, err = open(driver.Config{Store: store, World: world, OnAnswer: s.answer}); err != nil {
+		_ = world.Close() // err says more
+		return nil, err
+	}
+	state := s.driver.State()
+	s.primer = identity.LoopID(state.Rig.Primers[0])
+	s.commits.publish(state.Seq)
+	go s.run()
+	return s, nil
+}
+
+func (s *Session) run() {
+	for state := s.driver.State(); state.Phase != machine.Closed; {
+		if _, s.failure = s.driver.Await(context.Background(), machine.Forever); s.failure != nil {
+			break
+		}
+		s.commits.publish(state.Seq)
+		for _, release := range s.afterCommit {
+			release()
+		}
+		s.afterCommit = nil
+		if state.Idle() {
+			for _, waiter := range s.whenIdle {
+				close(waiter)
+			}
+			s.whenIdle = nil
+		}
+	}
+	close(s.stopped)
+	s.err = errors.Join(s.failure, s.world.Close(), s.driver.Close())
+	close(s.done)
+}
+
+// ID returns the id under which the session is stored.
+func (s *Session) ID() identity.SessionID { return s.driver.ID() }
+
+// Shutdown refuses new messages, lets accepted work go on until ctx ends (or, if
+// ctx has no deadline, for DefaultGrace at most), interrupts what is left, and
+// then closes the tool servers and the journal. Having had to interrupt is no
+// error. The Store stays open, and the session can be restored from it.
+func (s *Session) Shutdown(ctx context.Context) error {
+	grace := DefaultGrace
+	if deadline, set := ctx.Deadline(); set {
+		grace = time.Until(deadline)
+	}
+	s.world.Post(func(m *machine.Machine) { m.Shutdown(grace) })
+	select {
+	case <-s.done:
+	case <-ctx.Done():
+		s.world.Post(func(m *machine.Machine) { m.Shutdown(0) })
+		<-s.done
+	}
+	return s.err
+}
+
+// Done is closed when the session has ended, by Shutdown or because its store
+// failed. Shutdown then says which.
+func (s *Session) Done() <-chan struct{} { return s.done }
+
+// WaitIdle returns once no loop has work: every message has its outcome, and
+// every turn that hand-backs started has ended.
+func (s *Session) WaitIdle(ctx context.Context) error {
+	idle := make(chan struct{})
+	s.world.Post(func(*machine.Machine) { s.whenIdle = append(s.whenIdle, idle) })
+	select {
+	case <-idle:
+		return nil
+	case <-s.stopped:
+		return s.failure
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// Report returns the session as it stands, also after a shutdown. It fails only
+// if the store has.
+func (s *Session) Report() (report.Report, error) {
+	snapshot, err := view(s, (*machine.State).Report)
+	snapshot.Session = s.ID()
+	return snapshot, err
+}
+
+// view reads the state between commits, when all of it is durable.
+func view[T any](s *Session, read func(*machine.State) T) (T, error) {
+	seen := make(chan T, 1)
+	s.world.Post(func(m *machine.Machine) {
+		s.afterCommit = append(s.afterCommit, func() { seen <- read(m.State()) })
+	})
+	value, err := receive(s, seen)
+	if err != nil && s.failure == nil {
+		return read(s.driver.State()), nil // a closed session no longer changes
+	}
+	return value, err
+}
+
+// decide gives the machine an input, and returns its answer once that is durable.
+func decide[T any](s *Session, input func(*machine.Machine) T) (T, error) {
+	answered := make(chan T, 1)
+	s.world.Post(func(m *machine.Machine) {
+		answer := input(m)
+		s.afterCommit = append(s.afterCommit, func() { answered <- answer })
+	})
+	return receive(s, answered)
+}
+
+// receive waits for an answer, or says why the session will never give one.
+func receive[T any](s *Session, answered <-chan T) (answer T, err error) {
+	select {
+	case answer = <-answered:
+		return answer, nil
+	case <-s.stopped:
+	}
+	select {
+	case answer = <-answered: // it came with the session's last commit
+		return answer, nil
+	default:
+	}
+	if s.failure != nil {
+		return answer, s.failure
+	}
+	return answer, machine.ErrClosing()
+}

@@ -1,0 +1,159 @@
+// Package live is the real world of a session: the wall clock, and real models,
+// tools and approvers, each call on a goroutine that lasts as long as it does.
+package live
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/rigdeck/rigdeck/core/identity"
+	"github.com/rigdeck/rigdeck/core/loop"
+	"github.com/rigdeck/rigdeck/core/session/journal"
+	"github.com/rigdeck/rigdeck/core/session/report"
+	"github.com/rigdeck/rigdeck/internal/agenda"
+	"github.com/rigdeck/rigdeck/internal/machine"
+)
+
+// Config says who does a session's jobs.
+type Config struct {
+	Rig         *journal.Rig
+	Definitions []loop.Definition
+	// Approver answers approvals: nil approves, and an error denies with its text.
+	Approver func(context.Context, report.Approval) error
+	// ManualApprovals leaves approvals open for an operator. With neither this nor
+	// an Approver nobody can answer, and they are denied.
+	ManualApprovals bool
+	// Progress, if set, hears from model calls while they run, on their goroutines.
+	Progress func(identity.LoopID, loop.Progress)
+}
+
+// World implements driver.World. Post and Preview may be called from any
+// goroutine; all else belongs to the driver's.
+type World struct {
+	config   Config
+	ctx      context.Context // the opener's values, without its end
+	bindings map[modeKey]*binding
+	toolsets []loop.Toolset
+
+	origin time.Time // has a monotonic reading, unlike the journal's epoch
+	last   time.Duration
+	timers agenda.Agenda[struct{}]
+	alarm  *time.Timer
+
+	tasks   map[journal.Seq]*task
+	running sync.WaitGroup
+
+	mutex sync.Mutex
+	inbox []func(*machine.Machine)
+	spare []func(*machine.Machine)
+	wake  chan struct{}
+}
+
+// New returns a world whose tool servers are not yet open.
+func New(config Config) *World {
+	return &World{config: config, ctx: context.Background(), tasks: map[journal.Seq]*task{}, wake: make(chan struct{}, 1)}
+}
+
+// Post hands an input to the driver's goroutine. Inputs that arrive during one
+// commit share the next.
+func (w *World) Post(input func(*machine.Machine)) {
+	w.mutex.Lock()
+	w.inbox = append(w.inbox, input)
+	first := len(w.inbox) == 1
+	w.mutex.Unlock()
+	if first {
+		select {
+		case w.wake <- struct{}{}:
+		default:
+		}
+	}
+}
+
+// Attach implements driver.World. The time that a session was down counts, so
+// its deadlines pass as they would have.
+func (w *World) Attach(state *machine.State, down time.Duration) time.Time {
+	w.dropAll()
+	now := time.Now()
+	elapsed := state.Now
+	if !state.Epoch.IsZero() {
+		elapsed = max(elapsed, now.Sub(state.Epoch))
+	}
+	w.origin, w.last = now.Add(-machine.After(elapsed, down)), state.Now
+	return time.Unix(0, w.origin.UnixNano()).UTC()
+}
+
+// Now implements driver.World.
+func (w *World) Now() time.Duration { return time.Since(w.origin) }
+
+// Input implements driver.World. Deadlines that have passed go first, at their
+// own times, and no two inputs share an instant. The journal's times thus give
+// the order of its inputs, which is what lets an export replay it.
+func (w *World) Input(m *machine.Machine) {
+	w.last = max(w.Now(), w.last+1)
+	w.expire(m, w.last)
+	m.At(w.last)
+}
+
+func (w *World) expire(m *machine.Machine, now time.Duration) (expired bool) {
+	for timer := w.timers.PopDue(now); timer != nil; timer = w.timers.PopDue(now) {
+		w.last = max(w.last, timer.Due)
+		m.At(timer.Due).Expire(timer.Job)
+		expired = true
+	}
+	return expired
+}
+
+// Busy implements driver.World.
+func (w *World) Busy() bool { return len(w.tasks) > 0 || w.timers.First() != nil }
+
+// Await implements driver.World.
+func (w *World) Await(ctx context.Context, m *machine.Machine, until time.Duration) bool {
+	for {
+		if w.feed(m) {
+			return true
+		}
+		now, due := w.Now(), until
+		if w.expire(m, now) {
+			return true
+		}
+		if timer := w.timers.First(); timer != nil {
+			due = min(due, timer.Due)
+		}
+		if now >= until {
+			return false
+		}
+		select {
+		case <-w.wake:
+		case <-w.ringAt(due):
+		case <-ctx.Done():
+			return false
+		}
+	}
+}
+
+func (w *World) feed(m *machine.Machine) bool {
+	w.mutex.Lock()
+	inputs := w.inbox
+	w.inbox = w.spare
+	w.mutex.Unlock()
+	for _, input := range inputs {
+		w.Input(m)
+		input(m)
+	}
+	clear(inputs)
+	w.spare = inputs[:0]
+	return len(inputs) > 0
+}
+
+func (w *World) ringAt(due time.Duration) <-chan time.Time {
+	switch {
+	case due == machine.Forever:
+		return nil
+	case w.alarm == nil:
+		w.alarm = time.NewTimer(due - w.Now())
+	default:
+		w.alarm.Reset(due - w.Now())
+	}
+	return w.alarm.C
+}

@@ -1,0 +1,100 @@
+package machine
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/rigdeck/rigdeck/core/identity"
+	"github.com/rigdeck/rigdeck/core/loop"
+	"github.com/rigdeck/rigdeck/core/session/journal"
+)
+
+func (s *State) nextToolID() identity.ToolID { return identity.ToolID(len(s.Tools) + 1) }
+
+func (s *State) toolChanged(l *Loop, e *journal.ToolChanged) error {
+	call := s.Tool(e.Tool)
+	if e.Tool == s.nextToolID() {
+		if call = l.nextCall(); call == nil || call.Name == loop.SubagentTool {
+			return errors.New("no tool call is undecided")
+		}
+		set(s, &l.decided, l.decided+1)
+		set(s, &call.Tool, e.Tool)
+		push(s, &s.Tools, call)
+	}
+	if call == nil || call.Loop != l || call.Name != e.Name || !s.mayBecome(call, e) {
+		return fmt.Errorf("tool call %d cannot become %s", e.Tool, quote(e.Outcome))
+	}
+	if call.Outcome == e.Outcome {
+		set(s, &call.Lost, call.Lost+1)
+	}
+	s.tally(call, -1)
+	set(s, &call.Outcome, e.Outcome)
+	set(s, &call.Since, s.Now)
+	set(s, &call.job, s.Seq)
+	s.tally(call, +1)
+
+	if e.Outcome == journal.ToolAsking {
+		push(s, &s.approvals, call)
+	}
+	trim(s, &s.approvals, func(c *Call) bool { return c.Outcome == journal.ToolAsking })
+	if e.Error != nil {
+		asker := journal.Request{By: journal.ByModel, Parent: l.ID}
+		push(s, &s.Refusals, Refusal{Seq: s.Seq, At: s.Now, Request: asker, Tool: call, Error: e.Error})
+	}
+	if !call.unfinished() {
+		s.resolve(call, e.Result, e.Outcome != journal.ToolDone)
+	}
+	return nil
+}
+
+func (s *State) mayBecome(call *Call, e *journal.ToolChanged) bool {
+	if call.Outcome == "" {
+		outcome, refusal := firstOutcome(call)
+		return e.Outcome == outcome && (e.Error == nil) == (refusal == nil)
+	}
+	if e.Error != nil || !call.unfinished() {
+		return false
+	}
+	switch asking, crashed := call.Outcome == journal.ToolAsking, call.job < s.Restored; e.Outcome {
+	case journal.ToolInterrupted:
+		return true
+	case journal.ToolDenied:
+		return asking
+	case journal.ToolRunning:
+		return asking || crashed && call.repeatable()
+	case journal.ToolUnknown:
+		return !asking && crashed
+	case journal.ToolDone, journal.ToolFailed:
+		return !asking
+	}
+	return false
+}
+
+func (s *State) tally(call *Call, change int) {
+	switch call.Outcome {
+	case journal.ToolAsking:
+		set(s, &s.Asking, s.Asking+change)
+	case journal.ToolRunning:
+		set(s, &call.Loop.running, call.Loop.running+change)
+	}
+}
+
+// resolve gives a call its result. The results of a reply enter the history
+// together and in the order of the calls, which is what providers require.
+func (s *State) resolve(call *Call, result string, isError bool) {
+	l := call.Loop
+	set(s, &call.Result, result)
+	set(s, &call.isError, isError)
+	if set(s, &l.open, l.open-1); l.open > 0 {
+		return
+	}
+	transcript := slices.Grow(l.Transcript, len(l.Calls))
+	for i := range l.Calls {
+		done := &l.Calls[i]
+		transcript = append(transcript, loop.Message{Role: loop.RoleTool, Text: done.Result, CallID: done.ID, IsError: done.isError})
+	}
+	set(s, &l.Transcript, transcript)
+	set(s, &l.Calls, nil)
+	set(s, &l.Stage, stageReady)
+}

@@ -1,0 +1,174 @@
+package machine
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/rigdeck/rigdeck/core/loop"
+	"github.com/rigdeck/rigdeck/core/session/journal"
+)
+
+// Audit checks the rules that hold between inputs, and returns those broken. It
+// recounts from the messages and loops instead of trusting the state's counters,
+// and shares no check with admission, so it catches faults in either. It walks
+// the whole session.
+func (s *State) Audit() error {
+	a := auditor{State: s, byLoop: make(map[*Loop]loopCounts)}
+	a.messages()
+	for _, l := range s.Loops {
+		a.tree(l)
+		a.work(l)
+		a.history(l)
+	}
+	a.tools()
+	a.session()
+	return errors.Join(a.broken...)
+}
+
+type auditor struct {
+	*State
+	byLoop                          map[*Loop]loopCounts
+	pending, turns, calling, queued int
+	broken                          []error
+}
+
+type loopCounts struct{ pending, queued, outstanding int }
+
+func (a *auditor) require(holds bool, l *Loop, rule string) {
+	const most = 10
+	if holds || len(a.broken) == most {
+		return
+	}
+	where := "session"
+	if l != nil {
+		where = string(l.ID)
+	}
+	a.broken = append(a.broken, fmt.Errorf("%s: broken rule: %s", where, rule))
+}
+
+func (a *auditor) withinLimit(used, limit int, l *Loop, rule string) {
+	a.require(used <= limit || a.limitsChanged, l, rule)
+}
+
+func (a *auditor) messages() {
+	for _, m := range a.Messages {
+		rejected := m.Delivery == journal.DeliveryRejected
+		a.require(rejected == (m.Response == journal.ResponseNone) && rejected == (m.To == nil), m.From, "only a rejected message has no response")
+		if rejected {
+			continue
+		}
+		a.require(m.To.Parent == m.From, m.To, "only its parent sends a loop messages")
+		a.require(m.Response != journal.ResponseCompleted || m.Delivery == journal.DeliveryDelivered, m.To, "a completed message was delivered")
+		if m.From != nil {
+			a.withinLimit(len(m.Answer), a.Limits().ResponseBytes, m.To, "a response is within response_bytes")
+		}
+		if !m.Pending() {
+			a.require(m.Delivery == journal.DeliveryDelivered || m.Delivery == journal.DeliveryWithdrawn, m.To, "a message that ended was delivered or withdrawn")
+			continue
+		}
+		a.pending++
+		// Only a virtual clock stops for a deadline; a real one can be a little late.
+		a.require(m.Timeout == 0 || a.Now <= m.deadline().Due || !a.Epoch.IsZero(), m.To, "no message outlives its timeout")
+		a.require(m.Path != journal.PathCall || m.call != nil && m.From.Stage == RunningCalls, m.From, "a call waits as long as its message is pending")
+		to := a.byLoop[m.To]
+		to.pending++
+		if m.Delivery == journal.DeliveryQueued {
+			to.queued++
+		}
+		a.byLoop[m.To] = to
+		if m.Path == journal.PathHandBack {
+			from := a.byLoop[m.From]
+			from.outstanding++
+			a.byLoop[m.From] = from
+		}
+	}
+}
+
+func (a *auditor) tree(l *Loop) {
+	a.withinLimit(l.Level, a.Limits().Depth, l, "no loop is deeper than depth")
+	a.withinLimit(len(l.Children), a.Limits().Quota, l, "no parent starts more than its quota")
+	tokens := l.OwnTokens
+	for _, child := range l.Children {
+		tokens += child.Tokens
+	}
+	a.require(tokens == l.Tokens, l, "a loop's tokens are its own and its subtree's")
+	exec := l.Authority(loop.CapabilityExec).Permission
+	a.require(!l.Authority(loop.CapabilityRead).Permission.StricterThan(exec) &&
+		!l.Authority(loop.CapabilityWrite).Permission.StricterThan(exec), l, "exec is no looser than read or write")
+	for capability, own := range l.Agent.Authority {
+		a.require(!own.StricterThan(l.Authority(capability).Permission), l, "no loop exceeds its own authority")
+	}
+	parent := l.Parent
+	if parent == nil {
+		a.require(!l.Closed(), l, "a primer never closes")
+		return
+	}
+	a.require(slices.Contains(parent.Agent.Delegates, l.Agent.Name), l, "a child is on its parent's list")
+	a.require(l.Closed() || !parent.Closed(), l, "no loop outlives its parent")
+	for _, grants := range []map[loop.Capability]Grant{parent.grants, l.grants} {
+		for capability := range grants {
+			a.require(!parent.Authority(capability).Permission.StricterThan(l.Authority(capability).Permission), l, "no child exceeds its parent's authority")
+		}
+	}
+}
+
+func (a *auditor) work(l *Loop) {
+	counts := a.byLoop[l]
+	a.require(counts.queued == l.Queued && counts.outstanding == l.Outstanding, l, "the counts of queued messages and hand-backs are exact")
+	a.withinLimit(counts.queued, a.Limits().Queue, l, "no queue is longer than its limit")
+	a.withinLimit(a.Steps(l), a.Limits().Steps, l, "no loop exceeds its steps")
+	a.require(counts.pending-counts.queued <= 1, l, "a loop handles one message at a time")
+	a.require(l.Stage != stageReady && l.Stage != stageEnding && !l.wantsTurn(), l, "a loop with work to do does it")
+	a.require(!l.holding() || l.Parent != nil && counts.outstanding > 0, l, "only a child with a hand-back to come holds a message")
+	busy := l.State() == journal.LoopWorking || l.State() == journal.LoopWaiting
+	a.require(busy || counts.pending == 0 && l.Stage == NoTurn, l, "an idle or closed loop has no work")
+	if l.Stage != NoTurn {
+		a.turns++
+	}
+	switch l.Stage {
+	case CallingModel:
+		a.calling++
+	case AwaitingSlot:
+		a.queued++
+	case RunningCalls:
+		a.require(slices.ContainsFunc(l.Calls, func(c Call) bool { return c.unfinished() || c.Waits != nil && c.Waits.Pending() }),
+			l, "a turn waits only for a call that can still end")
+	}
+}
+
+func (a *auditor) history(l *Loop) {
+	var unanswered []loop.ToolCall
+	for _, entry := range l.Transcript {
+		if entry.Role == loop.RoleTool && len(unanswered) > 0 && unanswered[0].ID == entry.CallID {
+			unanswered = unanswered[1:]
+			continue
+		}
+		a.require(entry.Role != loop.RoleTool && len(unanswered) == 0, l, "each tool call is followed by its result")
+		unanswered = entry.Calls
+	}
+	a.require(len(unanswered) == len(l.Calls), l, "each tool call gets a result")
+}
+
+func (a *auditor) tools() {
+	asking := 0
+	for _, call := range a.Tools {
+		if call.Outcome == journal.ToolAsking {
+			asking++
+		}
+		allowed := call.Capability() != "" && call.Loop.Authority(call.Capability()).Permission != loop.Deny
+		a.require(allowed || call.Outcome == journal.ToolDenied, call.Loop, "no tool runs beyond its loop's list and authority")
+		a.require(!call.unfinished() || call.Loop.Stage == RunningCalls, call.Loop, "no tool call outlives its turn")
+		a.require(call.Lost == 0 || call.Capability() == loop.CapabilityRead, call.Loop, "only a read is run twice")
+	}
+	a.require(asking == a.Asking, nil, "the count of approvals is exact")
+}
+
+func (a *auditor) session() {
+	a.require(a.pending == a.Pending && a.turns == a.Turns && a.calling == a.InFlight, nil, "the counts of messages, turns and model calls are exact")
+	a.withinLimit(a.Children(), a.Limits().Total, nil, "no more children than total")
+	a.withinLimit(a.calling, a.Limits().Parallel, nil, "no more model calls in flight than parallel")
+	a.require(a.queued == 0 || a.calling >= a.Limits().Parallel || a.limitsChanged, nil, "no loop waits while a slot is free")
+	a.require(a.Phase != Closed || a.Idle(), nil, "a closed session has no work")
+	a.require(a.Phase != Closing || !a.Idle(), nil, "a drained session closes")
+}

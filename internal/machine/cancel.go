@@ -1,0 +1,97 @@
+package machine
+
+import "github.com/rigdeck/rigdeck/core/session/journal"
+
+// Expire is the input for a deadline or a grace period that has run out. A grace
+// period may be cut short; a deadline may not.
+func (m *Machine) Expire(job Job) {
+	switch {
+	case !m.state.IsOpen(job):
+		return
+	case job.Kind == GraceJob:
+		m.interruptAll()
+	case job.Kind == DeadlineJob:
+		m.cutShort(job.Message, journal.ResponseTimedOut)
+	}
+	m.settle()
+}
+
+// Abandon is the input for a waiting caller that has given up on its message.
+func (m *Machine) Abandon(message *Message) {
+	if message.Pending() {
+		m.cutShort(message, journal.ResponseInterrupted)
+		m.settle()
+	}
+}
+
+// cutShort ends one message. A queued one is just withdrawn; a running one takes
+// its turn, and all work below its loop, with it.
+func (m *Machine) cutShort(message *Message, response journal.Response) {
+	l := message.To
+	if l.Current == message {
+		m.cancelTurn(l, response)
+		m.mute(l)
+	}
+	m.endMessage(message, journal.MessageEnded{Response: response})
+	m.stir(l)
+}
+
+// interrupt ends all current and queued work at and below l.
+func (m *Machine) interrupt(l *Loop) {
+	if l.Closed() {
+		return
+	}
+	m.cancelTurn(l, journal.ResponseInterrupted)
+	m.endAllMessages(l, journal.MessageEnded{Response: journal.ResponseInterrupted})
+	m.mute(l)
+}
+
+func (m *Machine) interruptAll() {
+	for _, primer := range m.state.Primers() {
+		m.interrupt(primer)
+	}
+}
+
+// cancelTurn interrupts all below l, and then ends l's own turn. In that order
+// every waiting Subagent call gets its result, and the history stays whole.
+func (m *Machine) cancelTurn(l *Loop, response journal.Response) {
+	for _, child := range l.Children {
+		m.interrupt(child)
+	}
+	calls := l.Calls
+	for i := range calls {
+		switch call := &calls[i]; call.Outcome {
+		case journal.ToolRunning:
+			m.changeTool(call, journal.ToolInterrupted, interruptedResult, nil)
+		case journal.ToolAsking:
+			m.changeTool(call, journal.ToolInterrupted, unansweredResult, nil)
+		}
+	}
+	if l.Stage == CallingModel {
+		m.drop(l.ModelJob())
+	}
+	if l.Stage != NoTurn {
+		m.emit(&journal.TurnEnded{Loop: l.ID, Response: response})
+	}
+}
+
+func (m *Machine) mute(l *Loop) {
+	if l.wakes {
+		m.emit(&journal.HandBacksMuted{Loop: l.ID})
+	}
+}
+
+func (m *Machine) stop(l *Loop) {
+	m.interrupt(l)
+	m.close(l)
+}
+
+func (m *Machine) close(l *Loop) {
+	if l.Closed() {
+		return
+	}
+	for _, child := range l.Children {
+		m.close(child)
+	}
+	m.emit(&journal.LoopClosed{Loop: l.ID, State: journal.LoopStopped})
+}

@@ -1,0 +1,93 @@
+package machine
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/rigdeck/rigdeck/core/session/journal"
+)
+
+// Machine decides. Its exported methods are its inputs; the caller announces
+// each with At, and collects what followed with Take.
+//
+// The caller owes it this: nothing in an Output is shown or started, and nothing
+// is read from the State for anyone else, until the Output's events are durable.
+type Machine struct {
+	state *State
+	now   time.Duration
+	out   Output
+	// stirred holds the loops that the current input may have given work. They
+	// move only once the input has had its whole effect, so that the hand-backs
+	// of one event arrive together.
+	stirred []*Loop
+}
+
+// Output is what the inputs since the last Take gave rise to.
+type Output struct {
+	Events []journal.Event
+	// Started holds the jobs to begin. One may have been dropped since, so ask
+	// State.IsOpen first.
+	Started []Job
+	// Dropped holds the jobs whose results are no longer wanted.
+	Dropped []journal.Seq
+	// Answered holds the messages that ended on journal.PathCaller.
+	Answered []*Message
+}
+
+// New returns a machine that goes on from state, which it now owns.
+func New(state *State) *Machine { return &Machine{state: state, now: state.Now} }
+
+// State returns the state after every input so far.
+func (m *Machine) State() *State { return m.state }
+
+// At begins an input at the given time. The clock never goes back.
+func (m *Machine) At(now time.Duration) *Machine {
+	m.seal()
+	m.now = max(m.now, now)
+	return m
+}
+
+// Take returns the output so far. Its slices are reused by the next input.
+func (m *Machine) Take() Output {
+	m.seal()
+	out := m.out
+	m.out = Output{Events: out.Events[:0], Started: out.Started[:0], Dropped: out.Dropped[:0], Answered: out.Answered[:0]}
+	return out
+}
+
+func (m *Machine) seal() {
+	if n := len(m.out.Events); n > 0 {
+		m.out.Events[n-1].Final = true
+	}
+}
+
+func (m *Machine) emit(body journal.Body) {
+	event := journal.Event{Seq: m.state.Seq + 1, At: m.now, Body: body}
+	if err := m.state.Apply(event); err != nil {
+		// No input can cause this. Going on would write a journal that no one can open.
+		panic(fmt.Sprintf("rigdeck: the machine broke its own rules: %v", err))
+	}
+	m.out.Events = append(m.out.Events, event)
+}
+
+func (m *Machine) begin(job Job) { m.out.Started = append(m.out.Started, job) }
+
+func (m *Machine) drop(job Job) { m.out.Dropped = append(m.out.Dropped, job.ID) }
+
+func (m *Machine) stir(l *Loop) { m.stirred = append(m.stirred, l) }
+
+// settle ends an input: it moves every loop that can move, and closes a session
+// that has drained.
+func (m *Machine) settle() {
+	s := m.state
+	m.grantSlots()
+	for i := 0; i < len(m.stirred); i++ {
+		m.advance(m.stirred[i])
+		m.grantSlots()
+	}
+	m.stirred = m.stirred[:0]
+	if s.Phase == Closing && s.Idle() {
+		m.drop(s.grace)
+		m.emit(&journal.SessionClosed{})
+	}
+}

@@ -1,0 +1,104 @@
+package machine
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+
+	"github.com/rigdeck/rigdeck/core/loop"
+	"github.com/rigdeck/rigdeck/core/session/journal"
+	"github.com/rigdeck/rigdeck/internal/subagent"
+)
+
+// What a model is told of a call that gave no result of its own.
+const (
+	malformedResult   = "The arguments are not a JSON object, so the tool was not run. Correct the call."
+	deniedResult      = "The operator denied this call, so it was not run. Do not repeat it."
+	interruptedResult = "This call was interrupted, and may have had part of its effect."
+	unansweredResult  = "This call was interrupted while it waited for approval, and was not run."
+	unknownResult     = "The session crashed while this call ran, so its outcome is unknown. " +
+		"Check whether it took effect before you repeat it."
+)
+
+// Object returns the call's arguments as a tool gets them. Models write nothing
+// at all for a tool that takes no arguments.
+func (c *Call) Object() json.RawMessage {
+	if arguments := bytes.TrimSpace(c.Arguments); len(arguments) > 0 {
+		return arguments
+	}
+	return json.RawMessage("{}")
+}
+
+// firstOutcome says what becomes of a tool call when it is made.
+func firstOutcome(call *Call) (journal.ToolOutcome, *journal.SessionError) {
+	permission, refusal := checkTool(call)
+	switch arguments := call.Object(); {
+	case refusal != nil:
+		return journal.ToolDenied, refusal
+	case arguments[0] != '{' || !json.Valid(arguments):
+		return journal.ToolFailed, nil
+	case permission == loop.Allow:
+		return journal.ToolRunning, nil
+	}
+	return journal.ToolAsking, nil
+}
+
+// repeatable reports whether running the call twice is as good as once.
+func (c *Call) repeatable() bool { return c.Capability() == loop.CapabilityRead }
+
+func (m *Machine) decideTool(call *Call) {
+	outcome, refusal := firstOutcome(call)
+	var result string
+	if refusal != nil {
+		result = subagent.Result{}.WithError(refusal).String()
+	} else if outcome == journal.ToolFailed {
+		result = malformedResult
+	}
+	m.changeTool(call, outcome, result, refusal)
+}
+
+func (m *Machine) changeTool(call *Call, outcome journal.ToolOutcome, result string, refusal *journal.SessionError) {
+	if call.unfinished() {
+		m.drop(call.Job())
+	}
+	m.emit(&journal.ToolChanged{
+		Tool: cmp.Or(call.Tool, m.state.nextToolID()), Loop: call.Loop.ID, Name: call.Name,
+		Outcome: outcome, Result: result, Error: refusal,
+	})
+	if call.unfinished() {
+		m.begin(call.Job())
+	}
+}
+
+// moveTool is an input that changes one call, if its job is still open.
+func (m *Machine) moveTool(job Job, kind JobKind, outcome journal.ToolOutcome, result string) bool {
+	if job.Kind != kind || !m.state.IsOpen(job) {
+		return false
+	}
+	m.changeTool(job.Call, outcome, result, nil)
+	m.stir(job.Loop)
+	m.settle()
+	return true
+}
+
+// ToolReturned is the input for a tool's result or, if failed, its error.
+func (m *Machine) ToolReturned(job Job, result string, failed bool) {
+	outcome := journal.ToolDone
+	if failed {
+		outcome = journal.ToolFailed
+	}
+	m.moveTool(job, ToolJob, outcome, result)
+}
+
+// Approve is the input that lets an asking call run. It reports whether the call
+// was still asking.
+func (m *Machine) Approve(job Job) bool { return m.moveTool(job, ApprovalJob, journal.ToolRunning, "") }
+
+// Deny is Approve's opposite. The model is told the reason, if there is one.
+func (m *Machine) Deny(job Job, reason string) bool {
+	result := deniedResult
+	if reason != "" {
+		result += " Reason: " + reason
+	}
+	return m.moveTool(job, ApprovalJob, journal.ToolDenied, result)
+}

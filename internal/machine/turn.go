@@ -1,0 +1,138 @@
+package machine
+
+import (
+	"strconv"
+
+	"github.com/rigdeck/rigdeck/core/loop"
+	"github.com/rigdeck/rigdeck/core/session/journal"
+	"github.com/rigdeck/rigdeck/internal/subagent"
+)
+
+// advance starts l's next turn or model call, if it has one to start.
+func (m *Machine) advance(l *Loop) {
+	if l.wantsTurn() {
+		m.emit(&journal.TurnStarted{Loop: l.ID, Message: numberOf(l.nextMessage()), HandBacks: len(l.HandBacks)})
+	}
+	if l.Stage != stageReady {
+		return
+	}
+	// A call that is bound to fail does not queue for the right to.
+	if m.state.slotFree() || m.state.checkModelCall(l) != nil {
+		m.callModel(l)
+	} else {
+		m.emit(&journal.ModelQueued{Loop: l.ID})
+	}
+}
+
+// grantSlots hands free model slots out, first come first served.
+func (m *Machine) grantSlots() {
+	for s := m.state; len(s.slotQueue) > 0 && s.slotFree(); {
+		m.callModel(s.slotQueue[0].loop)
+	}
+}
+
+func (m *Machine) callModel(l *Loop) {
+	if failure := m.state.checkModelCall(l); failure != nil {
+		m.failTurn(l, failure)
+		return
+	}
+	m.emit(&journal.ModelCalled{Loop: l.ID, Delivers: l.undelivered()})
+	m.begin(l.ModelJob())
+}
+
+// Replied is the input for a model's reply. The machine keeps reply.Calls.
+func (m *Machine) Replied(job Job, reply loop.Reply) {
+	if !m.state.IsOpen(job) {
+		return
+	}
+	l := job.Loop
+	reply.Usage = clampUsage(reply.Usage)
+	for i := range reply.Calls {
+		if reply.Calls[i].ID == "" {
+			reply.Calls[i].ID = "call_" + strconv.Itoa(l.ModelCalls+1) + "_" + strconv.Itoa(i+1)
+		}
+	}
+	m.emit(&journal.ModelReplied{Loop: l.ID, Reply: reply})
+	if len(reply.Calls) == 0 {
+		m.completeTurn(l, reply)
+	}
+	for call := l.nextCall(); call != nil; call = l.nextCall() {
+		if call.Name == loop.SubagentTool {
+			request, malformed := subagent.Parse(call.Arguments)
+			request.Parent = l.ID
+			m.admit(request, malformed)
+		} else {
+			m.decideTool(call)
+		}
+	}
+	m.stir(l)
+	m.settle()
+}
+
+// ModelFailed is the input for a model call that gave an error. cause is
+// journaled; origin, which may be nil, is only passed on to waiting callers.
+func (m *Machine) ModelFailed(job Job, cause string, origin error, usage loop.Usage) {
+	if !m.state.IsOpen(job) {
+		return
+	}
+	m.emit(&journal.ModelFailed{Loop: job.Loop.ID, Cause: cause, Usage: clampUsage(usage)})
+	m.failTurn(job.Loop, &journal.SessionError{Kind: journal.SessionModelFailed, Detail: cause, Cause: origin})
+	m.settle()
+}
+
+func (m *Machine) completeTurn(l *Loop, reply loop.Reply) {
+	holding := l.mustHold()
+	m.emit(&journal.TurnEnded{Loop: l.ID, Response: journal.ResponseCompleted, Holding: holding})
+	if holding || l.Current == nil {
+		return
+	}
+	text := reply.Text
+	if l.Parent != nil {
+		text = cut(text, m.state.Rig.Limits.ResponseBytes)
+	}
+	m.endMessage(l.Current, journal.MessageEnded{
+		Response: journal.ResponseCompleted, Text: text, Truncated: reply.Truncated || len(text) < len(reply.Text),
+	})
+}
+
+// failTurn closes a child with its subtree. A primer loses only its message.
+func (m *Machine) failTurn(l *Loop, failure *journal.SessionError) {
+	m.emit(&journal.TurnEnded{Loop: l.ID, Response: journal.ResponseFailed, Error: failure})
+	outcome := journal.MessageEnded{Response: journal.ResponseFailed, Error: failure}
+	if l.Parent == nil {
+		if l.Current != nil {
+			m.endMessage(l.Current, outcome)
+		}
+		m.stir(l)
+		return
+	}
+	m.endAllMessages(l, outcome)
+	for _, child := range l.Children {
+		m.stop(child)
+	}
+	m.emit(&journal.LoopClosed{Loop: l.ID, State: journal.LoopFailed})
+}
+
+// endMessage gives a message its one outcome, filling in what follows from it.
+func (m *Machine) endMessage(message *Message, outcome journal.MessageEnded) {
+	outcome.Message, outcome.Loop = message.ID, message.To.ID
+	outcome.Delivery, outcome.Path = message.endedDelivery(), message.Path
+	m.emit(&outcome)
+	if message.Timeout > 0 {
+		m.drop(message.deadline())
+	}
+	if message.Path == journal.PathCaller {
+		m.out.Answered = append(m.out.Answered, message)
+	} else {
+		m.stir(message.From)
+	}
+}
+
+func (m *Machine) endAllMessages(l *Loop, outcome journal.MessageEnded) {
+	if l.Current != nil {
+		m.endMessage(l.Current, outcome)
+	}
+	for len(l.queue) > 0 {
+		m.endMessage(l.queue[0], outcome)
+	}
+}

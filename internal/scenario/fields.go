@@ -1,0 +1,82 @@
+package scenario
+
+import (
+	"strconv"
+
+	"github.com/rigdeck/rigdeck/core/session/journal"
+	"github.com/rigdeck/rigdeck/core/session/report"
+)
+
+// Shape is the type of value that a key takes.
+type Shape uint8
+
+// The shapes. A Count is written in decimal, and a Flag as true or false.
+const (
+	Text Shape = iota
+	Count
+	Flag
+)
+
+// Field is a key of a report's record that a scenario can assert on.
+type Field[Record any] struct {
+	Key   string
+	Shape Shape
+	// Words, unless nil, lists the values that a Text has when it is not empty.
+	Words []string
+	Get   func(Record) string
+}
+
+// The keys of `expect`, and of the three kinds of `check`.
+var (
+	OutcomeFields = []Field[journal.StepOutcome]{
+		text("error", func(o journal.StepOutcome) journal.ErrorKind { return o.Error },
+			append(journal.RefusalKinds(), journal.SessionChildFailed, journal.SessionTurnFailed, journal.SessionCanceled)...),
+		text("scope", func(o journal.StepOutcome) journal.Scope { return o.Scope }, journal.ScopeParent, journal.ScopeSession),
+		text("child", func(o journal.StepOutcome) string { return string(o.Child) }),
+		text("delivery", func(o journal.StepOutcome) journal.Delivery { return o.Delivery }, journal.Deliveries()...),
+		text("response", func(o journal.StepOutcome) journal.Response { return o.Response }, journal.Responses()...),
+		text("text", func(o journal.StepOutcome) string { return o.Text }),
+		flag("truncated", func(o journal.StepOutcome) bool { return o.Truncated }),
+	}
+	LoopFields = []Field[report.Loop]{
+		text("id", func(l report.Loop) string { return string(l.ID) }),
+		text("parent", func(l report.Loop) string { return string(l.Parent) }),
+		text("agent", func(l report.Loop) string { return string(l.Agent) }),
+		text("mode", func(l report.Loop) string { return string(l.Mode) }),
+		count("level", func(l report.Loop) int { return l.Level }),
+		text("state", func(l report.Loop) journal.LoopState { return l.State }, journal.LoopStates()...),
+		count("quota_used", func(l report.Loop) int { return l.QuotaUsed }),
+		count("queued", func(l report.Loop) int { return l.Queued }),
+		count("tokens", func(l report.Loop) int64 { return l.Tokens }),
+	}
+	MessageFields = []Field[report.Message]{
+		text("from", func(m report.Message) string { return m.From }),
+		text("to", func(m report.Message) string { return m.To }),
+		text("delivery", func(m report.Message) journal.Delivery { return m.Delivery }, journal.Deliveries()...),
+		text("response", func(m report.Message) journal.Response { return m.Response }, journal.Responses()...),
+		text("text", func(m report.Message) string { return m.Text }),
+		flag("truncated", func(m report.Message) bool { return m.Truncated }),
+		text("cause", func(m report.Message) string { return m.Cause }),
+	}
+	ToolFields = []Field[report.Tool]{
+		text("loop", func(t report.Tool) string { return string(t.Loop) }),
+		text("name", func(t report.Tool) string { return t.Name }),
+		text("outcome", func(t report.Tool) journal.ToolOutcome { return t.Outcome }, journal.ToolOutcomes()...),
+	}
+)
+
+func text[Record any, T ~string](key string, get func(Record) T, words ...T) Field[Record] {
+	field := Field[Record]{Key: key, Get: func(r Record) string { return string(get(r)) }}
+	for _, word := range words {
+		field.Words = append(field.Words, string(word))
+	}
+	return field
+}
+
+func count[Record any, N int | int64](key string, get func(Record) N) Field[Record] {
+	return Field[Record]{Key: key, Shape: Count, Get: func(r Record) string { return strconv.FormatInt(int64(get(r)), 10) }}
+}
+
+func flag[Record any](key string, get func(Record) bool) Field[Record] {
+	return Field[Record]{Key: key, Shape: Flag, Get: func(r Record) string { return strconv.FormatBool(get(r)) }}
+}

@@ -1,0 +1,85 @@
+package scenario
+
+import (
+	"github.com/rigdeck/rigdeck/core/identity"
+	"github.com/rigdeck/rigdeck/core/loop"
+	"github.com/rigdeck/rigdeck/core/session/journal"
+)
+
+// DefaultModel is the key in Rig.Models for a loop that names no model.
+const DefaultModel = "default"
+
+// Rig is a rig file, or a scenario's inline rig.
+type Rig struct {
+	// File is the path of the rig's own file, if it has one.
+	File    string               `json:"file,omitempty"`
+	Primers []identity.AgentName `json:"primers"`
+	Limits  journal.Limits       `json:"limits,omitzero"`
+	Models  map[string]Model     `json:"models,omitempty"`
+	MCP     map[string]Server    `json:"mcp,omitempty"`
+	Loops   []Loop               `json:"loops"`
+}
+
+// Loop is a definition.
+type Loop struct {
+	Name         identity.AgentName `json:"name"`
+	Description  string             `json:"description,omitempty"`
+	Instructions string             `json:"instructions,omitempty"`
+	// Model is a key of Rig.Models, or empty for DefaultModel.
+	Model string `json:"model,omitempty"`
+	// Tools names built-in tools, servers, and single tools as "server__tool".
+	Tools     []string             `json:"tools,omitempty"`
+	Delegates []identity.AgentName `json:"delegates,omitempty"`
+	Managed   bool                 `json:"managed,omitempty"`
+	Authority loop.Authority       `json:"authority,omitempty"`
+	Tokens    int64                `json:"tokens,omitempty"`
+	Modes     []Mode               `json:"modes,omitempty"`
+}
+
+// Mode replaces what it sets of its loop. Tools is nil unless it is set.
+type Mode struct {
+	Name         identity.ModeName `json:"name"`
+	Description  string            `json:"description,omitempty"`
+	Instructions string            `json:"instructions,omitempty"`
+	Model        string            `json:"model,omitempty"`
+	Tools        []string          `json:"tools,omitzero"`
+}
+
+// Provider is the API that a model speaks.
+type Provider string
+
+// The providers.
+const (
+	OpenAI    Provider = "openai"
+	Anthropic Provider = "anthropic"
+)
+
+// Model is a real model, used only in live runs.
+type Model struct {
+	Provider        Provider `json:"provider"`
+	Model           string   `json:"model"`
+	BaseURL         string   `json:"base_url,omitempty"`
+	APIKeyEnv       string   `json:"api_key_env,omitempty"`
+	MaxTokens       int      `json:"max_tokens,omitempty"`
+	Temperature     *float64 `json:"temperature,omitempty"`
+	ReasoningEffort string   `json:"reasoning_effort,omitempty"`
+}
+
+// Server is an MCP server, started only in live runs: a command, or a URL. A
+// value of Env or Headers may refer to the user's environment as ${NAME}.
+type Server struct {
+	Command []string          `json:"command,omitempty"`
+	Env     map[string]string `json:"env,omitempty"`
+	URL     string            `json:"url,omitempty"`
+	Headers map[string]string `json:"headers,omitempty"`
+}
+
+// BuiltinTools gives the capability that each built-in tool needs.
+var BuiltinTools = map[string]loop.Capability{
+	"read_file":    loop.CapabilityRead,
+	"list_files":   loop.CapabilityRead,
+	"search_files": loop.CapabilityRead,
+	"write_file":   loop.CapabilityWrite,
+	"edit_file":    loop.CapabilityWrite,
+	"shell":        loop.CapabilityExec,
+}

@@ -1,0 +1,81 @@
+package scenario
+
+import (
+	"net/url"
+	"regexp"
+)
+
+// Redacted stands, in a stored rig, for a value that may have been a secret. A
+// live run cannot go on from such a rig alone: it needs the rig's file.
+const Redacted = "REDACTED"
+
+// onlyReference matches a value that holds nothing of its own, such as
+// "${TOKEN}" or "Bearer ${TOKEN}".
+var onlyReference = regexp.MustCompile(`^((Bearer|Basic|Token) )?\$\{\w+\}$`)
+
+// secretFlag matches a command's argument that names a secret, with the value if
+// it follows an equals sign.
+var secretFlag = regexp.MustCompile(`(?i)^(-{0,2}[\w-]*(?:key|token|secret|password))(=.*)?$`)
+
+func (r Rig) withoutSecrets() Rig {
+	r.Models = mapValues(r.Models, func(model Model) Model {
+		model.BaseURL = redactURL(model.BaseURL)
+		return model
+	})
+	r.MCP = mapValues(r.MCP, func(server Server) Server {
+		return Server{
+			Command: redactCommand(server.Command), Env: mapValues(server.Env, redactValue),
+			URL: redactURL(server.URL), Headers: mapValues(server.Headers, redactValue),
+		}
+	})
+	return r
+}
+
+func redactValue(value string) string {
+	if onlyReference.MatchString(value) {
+		return value
+	}
+	return Redacted
+}
+
+func redactURL(address string) string {
+	parsed, err := url.Parse(address)
+	if err != nil || parsed.Host == "" || parsed.User == nil && parsed.RawQuery == "" {
+		return address
+	}
+	if parsed.User != nil {
+		parsed.User = url.User(Redacted)
+	}
+	if parsed.RawQuery != "" {
+		parsed.RawQuery = Redacted
+	}
+	return parsed.String()
+}
+
+func redactCommand(command []string) []string {
+	var redacted []string
+	valueNext := false
+	for _, argument := range command {
+		flag := secretFlag.FindStringSubmatch(argument)
+		switch {
+		case valueNext:
+			argument = Redacted
+		case flag != nil && flag[2] != "":
+			argument = flag[1] + "=" + Redacted
+		}
+		valueNext = !valueNext && flag != nil && flag[2] == "" && flag[1][0] == '-'
+		redacted = append(redacted, redactURL(argument))
+	}
+	return redacted
+}
+
+func mapValues[V any](values map[string]V, change func(V) V) map[string]V {
+	if values == nil {
+		return nil
+	}
+	changed := make(map[string]V, len(values))
+	for key, value := range values {
+		changed[key] = change(value)
+	}
+	return changed
+}

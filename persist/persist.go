@@ -1,0 +1,45 @@
+// Package persist keeps sessions: on disk in Badger, or in memory.
+package persist
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/rigdeck/rigdeck/core/identity"
+	"github.com/rigdeck/rigdeck/core/session/journal"
+)
+
+// Store is a session store that can also list and remove its sessions.
+type Store interface {
+	journal.Store
+	// List returns every session, newest first, without reading any journal.
+	List(ctx context.Context) ([]Info, error)
+	// Remove deletes a session. It fails with SessionInUse if that is running.
+	Remove(ctx context.Context, id identity.SessionID) error
+	// Close frees what the store holds. Shut its sessions down first.
+	Close() error
+}
+
+// Info is what a store knows of a session without reading its journal.
+type Info struct {
+	ID      identity.SessionID `json:"id"`
+	Title   string             `json:"title"`
+	Created time.Time          `json:"created"`
+	Updated time.Time          `json:"updated"`
+	// Events may lag behind a session that is running, or that crashed.
+	Events  journal.Seq `json:"events"`
+	Running bool        `json:"running"`
+	// PID is the process that runs the session, if one does.
+	PID int `json:"pid,omitempty"`
+	// Problem says why the session may not open. It hides no other session.
+	Problem string `json:"problem,omitempty"`
+}
+
+func notFound(id identity.SessionID) error {
+	return &journal.SessionError{Kind: journal.SessionNotFound, Detail: fmt.Sprintf("there is no session %q", id)}
+}
+
+func inUse(id identity.SessionID, pid int) error {
+	return &journal.SessionError{Kind: journal.SessionInUse, Detail: fmt.Sprintf("session %s is running in process %d", id, pid)}
+}

@@ -43,7 +43,8 @@ func fold(events iter.Seq2[journal.Event, error], more func(journal.Event) bool)
 }
 
 // Open takes over a saved session and folds its journal, as Load does. It writes
-// and starts nothing: Restore or Continue comes next.
+// and starts nothing: Restore or Continue comes next. config.World may wait for
+// SetWorld, since which world suits a session depends on its journal.
 func Open(ctx context.Context, config Config, id identity.SessionID, visit func(journal.Event)) (*Driver, error) {
 	writer, err := config.Store.Open(ctx, id)
 	if err != nil {
@@ -56,6 +57,9 @@ func Open(ctx context.Context, config Config, id identity.SessionID, visit func(
 	}
 	return &Driver{config: config, id: id, machine: machine.New(state), writer: writer}, nil
 }
+
+// SetWorld gives a session that was just opened its world.
+func (d *Driver) SetWorld(world World) { d.config.World = world }
 
 // Restore carries on a session whose jobs were lost. It sets how.Epoch.
 func (d *Driver) Restore(how machine.Restoration) error { return d.restore(how, 0) }

@@ -102,7 +102,7 @@ func (w *World) ask(job machine.Job) {
 	approval := job.Call.Approval()
 	w.spawn(job, func(ctx context.Context, _ *task) error {
 		if w.config.Approver == nil {
-			return errors.New("it needs approval, and nobody is there to give it")
+			return errors.New(machine.NobodyToAsk)
 		}
 		approval.Preview = w.Preview(approval)
 		return w.config.Approver(ctx, approval)

@@ -171,10 +171,20 @@ func (s *State) requestRefused(e *journal.RequestRefused) error {
 		push(s, &s.Messages, message)
 		result = message.result()
 	}
-	push(s, &s.Refusals, Refusal{Seq: s.Seq, At: s.Now, Request: e.Request, Error: e.Error})
+	s.addRefusal(Refusal{Request: &e.Request, Error: e.Error})
 	call, err := s.takeCall(parent, e.By)
 	if call != nil {
 		s.resolve(call, result.String(), true)
 	}
 	return err
+}
+
+func (s *State) addRefusal(refusal Refusal) {
+	refusal.Seq, refusal.At = s.Seq, s.Now
+	push(s, &s.Refusals, refusal)
+	kind := refusal.Error.Kind
+	if s.refused[kind] == nil {
+		insert(s, s.refused, kind, new(int))
+	}
+	set(s, s.refused[kind], s.Refused(kind)+1)
 }

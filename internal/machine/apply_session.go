@@ -17,7 +17,8 @@ func (s *State) sessionStarted(e *journal.SessionStarted) error {
 	}
 	// A History never steps back over the first event, so nothing here is undone.
 	s.Title, s.Source, s.Epoch, s.Rig = e.Title, e.Source, e.Epoch, e.Rig
-	s.agents, s.byID = agents, map[identity.LoopID]*Loop{}
+	s.Live = !e.Epoch.IsZero()
+	s.agents, s.byID, s.refused = agents, map[identity.LoopID]*Loop{}, map[journal.ErrorKind]*int{}
 	for i, name := range e.Rig.Primers {
 		if s.Loop(identity.LoopID(name)) != nil {
 			return fmt.Errorf("primer %s is listed twice", name)
@@ -68,6 +69,7 @@ func (s *State) sessionRestored(e *journal.SessionRestored) error {
 	}
 	set(s, &s.Phase, Open)
 	set(s, &s.Epoch, e.Epoch)
+	set(s, &s.Live, s.Live || !e.Epoch.IsZero())
 	set(s, &s.Restored, s.Seq)
 
 	// The calls that were in flight came first, so they go first again.
@@ -130,7 +132,7 @@ func (s *State) stepBegan(e *journal.StepBegan) error {
 	if e.Step != len(s.Played)+1 || s.CurrentStep() != nil || s.Verdict != nil {
 		return fmt.Errorf("step %d is not next", e.Step)
 	}
-	push(s, &s.Played, &Step{Op: e.Op, Summary: e.Summary, Began: s.Now, Message: s.nextMessageID()})
+	push(s, &s.Played, &Step{Op: e.Op, Summary: e.Summary, Seq: s.Seq, Began: s.Now, Message: s.nextMessageID()})
 	return nil
 }
 
@@ -148,6 +150,6 @@ func (s *State) runEnded(e *journal.RunEnded) error {
 	if s.Verdict != nil {
 		return errors.New("the run has already ended")
 	}
-	set(s, &s.Verdict, e)
+	set(s, &s.Verdict, &Verdict{RunEnded: *e, Seq: s.Seq})
 	return nil
 }

@@ -39,8 +39,7 @@ func (s *State) toolChanged(l *Loop, e *journal.ToolChanged) error {
 	}
 	trim(s, &s.approvals, func(c *Call) bool { return c.Outcome == journal.ToolAsking })
 	if e.Error != nil {
-		asker := journal.Request{By: journal.ByModel, Parent: l.ID}
-		push(s, &s.Refusals, Refusal{Seq: s.Seq, At: s.Now, Request: asker, Tool: call, Error: e.Error})
+		s.addRefusal(Refusal{Tool: call, Error: e.Error})
 	}
 	if !call.unfinished() {
 		s.resolve(call, e.Result, e.Outcome != journal.ToolDone)

@@ -69,7 +69,7 @@ func (a *auditor) messages() {
 		}
 		a.pending++
 		// Only a virtual clock stops for a deadline; a real one can be a little late.
-		a.require(m.Timeout == 0 || a.Now <= m.deadline().Due || !a.Epoch.IsZero(), m.To, "no message outlives its timeout")
+		a.require(m.Timeout == 0 || a.Now <= m.deadline().Due || a.Live, m.To, "no message outlives its timeout")
 		a.require(m.Path != journal.PathCall || m.call != nil && m.From.Stage == RunningCalls, m.From, "a call waits as long as its message is pending")
 		to := a.byLoop[m.To]
 		to.pending++

@@ -134,6 +134,5 @@ func (m *Machine) EndStep(outcome journal.StepOutcome) {
 	m.emit(&journal.StepEnded{Step: len(m.state.Played), StepOutcome: outcome})
 }
 
-// EndRun records that no further step will be played, and why the run failed,
-// if it did.
-func (m *Machine) EndRun(failure string) { m.emit(&journal.RunEnded{Failure: failure}) }
+// EndRun records that no further step will be played.
+func (m *Machine) EndRun(end journal.RunEnded) { m.emit(&end) }

@@ -28,8 +28,8 @@ func (s *State) Report() report.Report {
 	if s.Verdict != nil && s.Verdict.Failure != "" {
 		r.OK, r.Failure = false, s.Verdict.Failure
 	}
-	for i := range s.Refusals {
-		r.Refusals[s.Refusals[i].Error.Kind]++
+	for kind, count := range s.refused {
+		r.Refusals[kind] = *count
 	}
 	return r
 }

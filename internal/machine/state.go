@@ -31,7 +31,8 @@ const (
 type State struct {
 	Seq   journal.Seq
 	Now   time.Duration
-	Epoch time.Time // zero on a virtual clock
+	Epoch time.Time // zero on a virtual clock, and in a fork that has not yet run
+	Live  bool      // it has run on the wall clock, with real models and tools
 	Phase Phase
 
 	Title  string
@@ -46,7 +47,7 @@ type State struct {
 	Refusals []Refusal
 	Played   []*Step
 	// Verdict is set once a scenario's run has ended.
-	Verdict *journal.RunEnded
+	Verdict *Verdict
 	// Restored is the position of the last restore, if there was one.
 	Restored journal.Seq
 
@@ -59,6 +60,7 @@ type State struct {
 
 	byID      map[identity.LoopID]*Loop
 	agents    map[identity.AgentName]*Agent
+	refused   map[journal.ErrorKind]*int
 	slotQueue []slotTicket // the head is never stale
 	approvals []*Call      // the head is never answered
 	// round counts the user messages taken up. A step count of an earlier round
@@ -75,8 +77,8 @@ type State struct {
 type Refusal struct {
 	Seq journal.Seq
 	At  time.Duration
-	// Request is the refused request. For a tool call, only Parent is set.
-	Request journal.Request
+	// Either Request or Tool is set.
+	Request *journal.Request
 	Tool    *Call
 	Error   *journal.SessionError
 }
@@ -85,11 +87,18 @@ type Refusal struct {
 type Step struct {
 	Op      string
 	Summary string
+	Seq     journal.Seq
 	Began   time.Duration
 	// Message is the number that the step's message took, if it made one.
 	Message identity.MessageID
 	Ended   bool
 	journal.StepOutcome
+}
+
+// Verdict is the end of a scenario's run, and its position.
+type Verdict struct {
+	journal.RunEnded
+	Seq journal.Seq
 }
 
 // Limits returns the limits in force.
@@ -112,6 +121,14 @@ func (s *State) Message(id identity.MessageID) *Message { return nth(s.Messages,
 
 // Tool returns the tool call with that number, or nil.
 func (s *State) Tool(id identity.ToolID) *Call { return nth(s.Tools, int(id)) }
+
+// Refused counts the refusals of one kind.
+func (s *State) Refused(kind journal.ErrorKind) int {
+	if count := s.refused[kind]; count != nil {
+		return *count
+	}
+	return 0
+}
 
 // Idle reports whether no loop has work, running or waiting.
 func (s *State) Idle() bool { return s.Turns == 0 && s.Pending == 0 }

@@ -20,6 +20,9 @@ const (
 		"Check whether it took effect before you repeat it."
 )
 
+// NobodyToAsk is the reason to Deny with where no one can answer.
+const NobodyToAsk = "it needs approval, and nobody is there to give it"
+
 // Object returns the call's arguments as a tool gets them. Models write nothing
 // at all for a tool that takes no arguments.
 func (c *Call) Object() json.RawMessage {

@@ -211,4 +211,6 @@ type StepFailure struct {
 type RunEnded struct {
 	// Failure says why the run failed. It is empty if the run did not.
 	Failure string `json:"failure,omitempty"`
+	// TakenOver says that an operator ended the run early, to go on by hand.
+	TakenOver bool `json:"taken_over,omitempty"`
 }

@@ -229,6 +229,7 @@ func (e *StepEnded) code(c *coder) {
 
 func (e *RunEnded) code(c *coder) {
 	text(c, &e.Failure)
+	flag(c, &e.TakenOver)
 }
 
 func codeRequest(c *coder, r *Request) {

@@ -1,0 +1,144 @@
+package mcp
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/rigdeck/rigdeck/core/loop"
+	"github.com/rigdeck/rigdeck/internal/process"
+)
+
+type tool struct {
+	set  *toolset
+	spec loop.ToolSpec
+}
+
+func (t *toolset) newTool(described *sdk.Tool) tool {
+	schema := json.RawMessage(`{"type":"object"}`)
+	if described.InputSchema != nil {
+		schema, _ = json.Marshal(described.InputSchema) // it was decoded from JSON
+	}
+	redact := t.server.secrets.Redact
+	return tool{t, loop.ToolSpec{
+		Name: described.Name, Description: redact(cmp.Or(described.Description, described.Title)),
+		Schema: schema, Capability: loop.Capability(t.server.Name()),
+	}}
+}
+
+func (t tool) Spec() loop.ToolSpec {
+	spec := t.spec
+	spec.Schema = slices.Clone(spec.Schema)
+	return spec
+}
+
+func (t tool) Call(ctx context.Context, request loop.ToolRequest) (string, error) {
+	server := t.set.server
+	if err := server.secrets.CheckChange("", string(request.Arguments)); err != nil {
+		return "", err
+	}
+	result, err := t.call(ctx, request.Arguments)
+	switch {
+	case err != nil && ctx.Err() != nil:
+		return "", context.Cause(ctx)
+	case err != nil:
+		return "", errors.New(server.bound(fmt.Sprintf("MCP server %s: %v", server.Name(), withoutURL(err))))
+	case result.IsError:
+		return "", errors.New(server.bound(cmp.Or(render(result), "the tool failed, and gave no reason")))
+	}
+	return server.bound(cmp.Or(render(result), "[no output]")), nil
+}
+
+func (t tool) call(ctx context.Context, arguments json.RawMessage) (*sdk.CallToolResult, error) {
+	life := t.set.life
+	if err := context.Cause(life); err != nil {
+		return nil, err
+	}
+	timeout := cmp.Or(t.set.server.config.CallTimeout, DefaultCallTimeout)
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	defer time.AfterFunc(timeout, func() { cancel(fmt.Errorf("no answer within %v", timeout)) }).Stop()
+	defer context.AfterFunc(life, func() { cancel(context.Cause(life)) })()
+
+	params := &sdk.CallToolParams{Name: t.spec.Name} // the SDK changes it, so each call has its own
+	if len(arguments) > 0 {
+		params.Arguments = arguments
+	}
+	var result *sdk.CallToolResult
+	returned := make(chan error, 1)
+	go func() { // writing to a server that does not read ignores ctx
+		var err error
+		result, err = t.set.session.CallTool(ctx, params)
+		returned <- err
+	}()
+	select {
+	case err := <-returned:
+		if err == nil {
+			return result, nil
+		}
+		if brokenPipe(err) { // the watcher is finding out why
+			select {
+			case <-ctx.Done():
+			case <-time.After(exitGrace):
+			}
+		}
+		return nil, cmp.Or(context.Cause(ctx), err)
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
+}
+
+// bound removes secrets before it cuts, so that the cut leaves no part of one.
+func (s *Server) bound(text string) string {
+	text, _ = s.secrets.Result(text, nil)
+	if len(text) <= process.MaxResult {
+		return text
+	}
+	kept := process.Prefix(text, process.MaxResult)
+	return fmt.Sprintf("%s\n[cut: the first %d of %d bytes are shown. Ask the tool for less at a time.]", kept, len(kept), len(text))
+}
+
+// render gives a result as text. Servers repeat structured content as text, so
+// it is shown only where there is none.
+func render(result *sdk.CallToolResult) string {
+	var parts []string
+	hasText := false
+	for _, content := range result.Content {
+		text, isText := content.(*sdk.TextContent)
+		hasText = hasText || isText && text.Text != ""
+		parts = append(parts, renderContent(content))
+	}
+	if !hasText && result.StructuredContent != nil {
+		structured, _ := json.Marshal(result.StructuredContent) // it was decoded from JSON
+		parts = append(parts, string(structured))
+	}
+	return strings.Join(parts, "\n")
+}
+
+func renderContent(content sdk.Content) string {
+	const binary = "[%s (%s, %d bytes) is not shown]"
+	switch c := content.(type) {
+	case *sdk.TextContent:
+		return c.Text
+	case *sdk.ImageContent:
+		return fmt.Sprintf(binary, "an image", c.MIMEType, len(c.Data))
+	case *sdk.AudioContent:
+		return fmt.Sprintf(binary, "audio", c.MIMEType, len(c.Data))
+	case *sdk.ResourceLink:
+		return strings.TrimSpace(fmt.Sprintf("[link to %s: %s] %s", c.Name, c.URI, c.Description))
+	case *sdk.EmbeddedResource:
+		if r := c.Resource; r != nil && len(r.Blob) > 0 {
+			return fmt.Sprintf(binary, "resource "+r.URI, r.MIMEType, len(r.Blob))
+		} else if r != nil {
+			return fmt.Sprintf("[resource %s]\n%s", r.URI, r.Text)
+		}
+	}
+	return "[content of another kind is not shown]"
+}

@@ -1,0 +1,90 @@
+package process
+
+import (
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// MaxResult bounds the bytes of a tool's result, its note about a cut apart.
+const MaxResult = 64 << 10
+
+// Output keeps the start and the end of a stream, without its secrets.
+type Output struct {
+	Secrets    *Secrets
+	Head, Tail int
+	// Advice says how to see what was cut.
+	Advice string
+
+	kept    []byte
+	dropped int64
+}
+
+// ReadFrom reads source to its end.
+func (o *Output) ReadFrom(source io.Reader) (int64, error) {
+	return io.Copy((*keeper)(o), o.Secrets.Reader(source))
+}
+
+// keeper keeps Write, which does not redact, out of Output's methods.
+type keeper Output
+
+func (k *keeper) Write(p []byte) (int, error) {
+	k.kept = append(k.kept, p...)
+	// One byte more than the head shows whether the head ends a character.
+	if head := k.Head + 1; len(k.kept) > head+2*k.Tail {
+		k.dropped += int64(len(k.kept) - head - k.Tail)
+		k.kept = append(k.kept[:head], k.kept[len(k.kept)-k.Tail:]...)
+	}
+	return len(p), nil
+}
+
+// String returns what was kept, with a note in place of the rest.
+func (o *Output) String() string {
+	text := string(o.kept)
+	if len(text) <= o.Head+o.Tail {
+		return text
+	}
+	head, tail := Prefix(text, o.Head), Suffix(text, o.Tail)
+	cut := o.dropped + int64(len(text)-len(head)-len(tail))
+	return fmt.Sprintf("%s\n[cut: %d bytes left out here.%s]\n%s", head, cut, strings.TrimRight(" "+o.Advice, " "), tail)
+}
+
+// Prefix returns at most the first n bytes of text, cut between characters.
+func Prefix(text string, n int) string {
+	if len(text) <= n {
+		return text
+	}
+	for least := max(n-utf8.UTFMax+1, 0); n > least && !utf8.RuneStart(text[n]); {
+		n--
+	}
+	return text[:n]
+}
+
+// Suffix returns at most the last n bytes of text, cut between characters.
+func Suffix(text string, n int) string {
+	if len(text) <= n {
+		return text
+	}
+	start := len(text) - n
+	for most := min(start+utf8.UTFMax-1, len(text)); start < most && !utf8.RuneStart(text[start]); {
+		start++
+	}
+	return text[start:]
+}
+
+// Visible spells out each character, such as an escape, a carriage return or a
+// change of direction, that could hide text from a person asked to approve it.
+func Visible(text string) string {
+	var visible strings.Builder
+	for _, r := range text {
+		if r == '\n' || r == '\t' || unicode.IsGraphic(r) {
+			visible.WriteRune(r)
+		} else {
+			visible.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		}
+	}
+	return visible.String()
+}

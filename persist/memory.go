@@ -3,8 +3,6 @@ package persist
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"iter"
 	"os"
 	"slices"
@@ -37,7 +35,7 @@ func (m *memory) Create(_ context.Context, header journal.Header, first journal.
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
 	if m.sessions[header.ID] != nil {
-		return nil, fmt.Errorf("session %s exists already", header.ID)
+		return nil, exists(header.ID)
 	}
 	now := time.Now()
 	session := &memorySession{info: Info{ID: header.ID, Title: header.Title, Created: now, Updated: now}}
@@ -104,7 +102,7 @@ func (m *memory) List(context.Context) ([]Info, error) {
 	for _, session := range m.sessions {
 		infos = append(infos, session.info)
 	}
-	slices.SortFunc(infos, func(a, b Info) int { return b.Created.Compare(a.Created) })
+	slices.SortFunc(infos, newestFirst)
 	return infos, nil
 }
 
@@ -129,7 +127,7 @@ func (w *memoryWriter) Append(record journal.Record) error {
 	w.store.mutex.Lock()
 	defer w.store.mutex.Unlock()
 	if w.session == nil {
-		return errors.New("the journal is closed")
+		return errClosed
 	}
 	w.session.append(record)
 	return nil

@@ -2,7 +2,9 @@
 package persist
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -35,6 +37,12 @@ type Info struct {
 	// Problem says why the session may not open. It hides no other session.
 	Problem string `json:"problem,omitempty"`
 }
+
+func newestFirst(a, b Info) int { return cmp.Or(b.Created.Compare(a.Created), cmp.Compare(a.ID, b.ID)) }
+
+var errClosed = errors.New("the journal is closed")
+
+func exists(id identity.SessionID) error { return fmt.Errorf("session %s exists already", id) }
 
 func notFound(id identity.SessionID) error {
 	return &journal.SessionError{Kind: journal.SessionNotFound, Detail: fmt.Sprintf("there is no session %q", id)}

@@ -1,0 +1,67 @@
+package persist
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/gofrs/flock"
+)
+
+const (
+	// pidOffset keeps the pid clear of the first byte, which Windows locks.
+	pidOffset = 1
+	// pidPatience is how long a new owner may take to write its pid.
+	pidPatience = 100 * time.Millisecond
+	// lockPatience is how long a writer waits for those who only look at the lock.
+	lockPatience = 5 * time.Second
+	pollInterval = time.Millisecond
+)
+
+// ownership is the right to change a session. The system takes it back from a
+// process that dies.
+type ownership struct{ lock *flock.Flock }
+
+// lock takes ownership of a session, or fails with SessionInUse.
+func (f folder) lock(ctx context.Context) (ownership, error) {
+	lock := flock.New(f.path(lockFile), flock.SetPermissions(privateFile))
+	for start := time.Now(); ctx.Err() == nil; time.Sleep(pollInterval) {
+		locked, err := lock.TryLock()
+		if err != nil {
+			return ownership{}, err
+		}
+		if locked {
+			// The pid only improves a message, and a full disk must not stop Remove.
+			_ = os.WriteFile(lock.Path(), fmt.Appendf(nil, "%*s%d\n", pidOffset, "", os.Getpid()), privateFile)
+			return ownership{lock}, nil
+		}
+		pid, running := f.owner()
+		if waited := time.Since(start); running && (pid != 0 || waited > pidPatience) || waited > lockPatience {
+			return ownership{}, inUse(f.id(), pid)
+		}
+	}
+	return ownership{}, ctx.Err()
+}
+
+func (o ownership) release() error {
+	return errors.Join(ignoreMissing(os.Truncate(o.lock.Path(), 0)), o.lock.Unlock())
+}
+
+// owner reports whether a process owns the session, and its pid if that is known.
+// It shares the lock for an instant, which a starting writer waits out.
+func (f folder) owner() (pid int, running bool) {
+	lock := flock.New(f.path(lockFile), flock.SetFlag(os.O_RDONLY))
+	if free, err := lock.TryRLock(); free || err != nil {
+		_ = lock.Unlock() // closes the file, which lets go in any case
+		return 0, false
+	}
+	if file, err := os.Open(lock.Path()); err == nil {
+		text := make([]byte, 20)
+		n, _ := file.ReadAt(text, pidOffset)
+		_, _ = fmt.Sscan(string(text[:n]), &pid)
+		_ = file.Close() // only read
+	}
+	return pid, true
+}

@@ -1,0 +1,84 @@
+// Package anthropic calls models over Anthropic's Messages API.
+package anthropic
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	sdk "github.com/anthropics/anthropic-sdk-go/v2"
+	"github.com/anthropics/anthropic-sdk-go/v2/option"
+
+	"github.com/rigdeck/rigdeck/adapters/internal/portable"
+	"github.com/rigdeck/rigdeck/adapters/internal/remote"
+	"github.com/rigdeck/rigdeck/core/loop"
+)
+
+// KeyEnv is the usual variable for an Anthropic key.
+const KeyEnv = "ANTHROPIC_API_KEY"
+
+var provider = remote.Provider{Host: "api.anthropic.com", KeyEnv: KeyEnv, Surplus: []string{"/v1/messages", "/v1"}}
+
+// Config says where a Client calls, and with which key. Nothing else is read
+// from the environment, proxy settings apart. The zero value is Anthropic itself.
+type Config struct {
+	// BaseURL is the address up to "/v1/messages".
+	BaseURL string
+	// APIKeyEnv names the variable that holds the key. Without it, Anthropic's own
+	// address gets the key in KeyEnv, and any other address gets none.
+	APIKeyEnv string
+	// APIKey is the key itself. It takes the place of any variable.
+	APIKey string
+	// Retries bounds the attempts after the first. Zero means 4; negative, none.
+	Retries int
+	// RetryDelay is the first pause, which then doubles. Zero means 500 ms.
+	RetryDelay time.Duration
+	// StallTimeout is the longest silence within a reply. Twice as much is
+	// allowed before its first output. Zero means 5 minutes.
+	StallTimeout time.Duration
+	// Transport replaces the connection pool that all clients share.
+	Transport http.RoundTripper
+}
+
+// Client is a loop.Client. It is safe for concurrent use.
+type Client struct {
+	endpoint *remote.Endpoint
+	api      *sdk.Client
+}
+
+// New returns a Client, or says which variable lacks its key. It makes no request.
+func New(config Config) (*Client, error) {
+	endpoint, err := remote.Open(provider, remote.Config(config))
+	if err != nil {
+		return nil, err
+	}
+	options := []option.RequestOption{
+		option.WithBaseURL(endpoint.BaseURL()), option.WithHTTPClient(endpoint), option.WithMaxRetries(0),
+		option.WithoutOpenTelemetry(), option.WithOpenTelemetryPropagation(false),
+	}
+	if endpoint.Key != "" {
+		options = append(options, option.WithAPIKey(endpoint.Key))
+	}
+	// The SDK sends a bearer token. Other servers may know only the older header.
+	if endpoint.Key != "" && !endpoint.Own {
+		options = append(options, option.WithHeader("X-Api-Key", endpoint.Key))
+	}
+	// sdk.NewClient would add keys and headers from the environment and from files.
+	return &Client{endpoint: endpoint, api: &sdk.Client{Options: options}}, nil
+}
+
+// Infer implements loop.Client.
+func (c *Client) Infer(ctx context.Context, request loop.Request) (loop.Reply, error) {
+	source := portable.Source{Provider: "anthropic", Host: c.endpoint.Hostname(), Model: request.Model.Name}
+	body, err := encode(&request, source)
+	if err != nil {
+		return loop.Reply{}, err
+	}
+	return c.endpoint.Infer(ctx, &request, remote.Call{
+		// The SDK's typed stream takes a plain JSON answer for an empty one.
+		Send: func(ctx context.Context, response **http.Response) error {
+			return c.api.Post(ctx, "v1/messages", body, response)
+		},
+		Assemble: func() remote.Assembler { return newAssembler(&request, source) },
+	})
+}

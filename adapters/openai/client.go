@@ -1,0 +1,78 @@
+// Package openai calls models over the Chat Completions API: OpenAI's, and that
+// of servers such as Ollama, llama.cpp, vLLM and OpenRouter.
+package openai
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	sdk "github.com/openai/openai-go/v3"
+	"github.com/openai/openai-go/v3/option"
+
+	"github.com/rigdeck/rigdeck/adapters/internal/portable"
+	"github.com/rigdeck/rigdeck/adapters/internal/remote"
+	"github.com/rigdeck/rigdeck/core/loop"
+)
+
+// KeyEnv is the usual variable for an OpenAI key.
+const KeyEnv = "OPENAI_API_KEY"
+
+var provider = remote.Provider{Host: "api.openai.com", Root: "/v1", KeyEnv: KeyEnv, Surplus: []string{"/chat/completions"}}
+
+// Config says where a Client calls, and with which key. Nothing else is read
+// from the environment, proxy settings apart. The zero value is OpenAI itself.
+type Config struct {
+	// BaseURL is the address up to "/chat/completions". Most end in "/v1".
+	BaseURL string
+	// APIKeyEnv names the variable that holds the key. Without it, OpenAI's own
+	// address gets the key in KeyEnv, and any other address gets none.
+	APIKeyEnv string
+	// APIKey is the key itself. It takes the place of any variable.
+	APIKey string
+	// Retries bounds the attempts after the first. Zero means 4; negative, none.
+	Retries int
+	// RetryDelay is the first pause, which then doubles. Zero means 500 ms.
+	RetryDelay time.Duration
+	// StallTimeout is the longest silence within a reply. Twice as much is
+	// allowed before its first output. Zero means 5 minutes.
+	StallTimeout time.Duration
+	// Transport replaces the connection pool that all clients share.
+	Transport http.RoundTripper
+}
+
+// Client is a loop.Client. It is safe for concurrent use.
+type Client struct {
+	endpoint *remote.Endpoint
+	api      *sdk.Client
+}
+
+// New returns a Client, or says which variable lacks its key. It makes no request.
+func New(config Config) (*Client, error) {
+	endpoint, err := remote.Open(provider, remote.Config(config))
+	if err != nil {
+		return nil, err
+	}
+	options := []option.RequestOption{option.WithBaseURL(endpoint.BaseURL()), option.WithHTTPClient(endpoint), option.WithMaxRetries(0)}
+	if endpoint.Key != "" {
+		options = append(options, option.WithAPIKey(endpoint.Key))
+	}
+	// sdk.NewClient would add keys and headers from the environment.
+	return &Client{endpoint: endpoint, api: &sdk.Client{Options: options}}, nil
+}
+
+// Infer implements loop.Client.
+func (c *Client) Infer(ctx context.Context, request loop.Request) (loop.Reply, error) {
+	source := portable.Source{Provider: "openai", Host: c.endpoint.Hostname(), Model: request.Model.Name}
+	body, err := encode(&request, source, c.endpoint.Own)
+	if err != nil {
+		return loop.Reply{}, err
+	}
+	return c.endpoint.Infer(ctx, &request, remote.Call{
+		// The SDK's typed stream cannot tell a finished reply from a dropped one.
+		Send: func(ctx context.Context, response **http.Response) error {
+			return c.api.Post(ctx, "chat/completions", body, response)
+		},
+		Assemble: func() remote.Assembler { return &assembler{request: &request, source: source} },
+	})
+}

@@ -52,7 +52,7 @@ type search struct {
 func (w *Workspace) search(ctx context.Context, a searchArguments) (string, error) {
 	pattern, err := regexp.Compile(a.Pattern)
 	if err != nil {
-		return "", fmt.Errorf(`%.300w; the pattern is an RE2 regular expression, so put \ before punctuation that stands for itself`, err)
+		return "", fmt.Errorf(`%w; the pattern is an RE2 regular expression, so put \ before punctuation that stands for itself`, err)
 	}
 	if !doublestar.ValidatePattern(a.Glob) {
 		return "", fmt.Errorf("the glob %.100q is malformed; write one like *.go, *.{ts,tsx} or src/**/*.py", a.Glob)
@@ -94,23 +94,25 @@ func (s *search) scan(path string) error {
 		return nil
 	}
 	s.files++
-	for number, matched := 1, 0; ; {
+	for number, matched, passed := 1, 0, 0; ; {
 		piece, err := s.text.ReadSlice('\n')
 		line := bytes.TrimSuffix(bytes.TrimSuffix(piece, []byte("\n")), []byte("\r"))
 		if number == 1 {
 			line = bytes.TrimPrefix(line, []byte("\uFEFF"))
 		}
 		if len(piece) > 0 && matched != number && s.pattern.Match(line) {
-			if matched = number; !s.add(fmt.Sprintf("%s:%d:%s", path, number, s.excerpt(string(line)))) {
+			if matched = number; !s.add(fmt.Sprintf("%s:%d:%s", path, number, s.excerpt(string(line), passed))) {
 				return fs.SkipAll
 			}
 		}
 		switch {
 		case err == nil:
-			number++
+			number, passed = number+1, 0
+		case errors.Is(err, bufio.ErrBufferFull):
+			passed += len(piece)
 		case errors.Is(err, io.EOF):
 			return nil
-		case !errors.Is(err, bufio.ErrBufferFull):
+		default:
 			return err
 		}
 	}
@@ -125,13 +127,14 @@ func (s *search) add(line string) bool {
 }
 
 // excerpt returns a short line whole, and of a long one what is around its match.
-func (s *search) excerpt(line string) string {
-	if len(line) <= maxExcerpt {
+// passed counts the line's bytes in earlier pieces.
+func (s *search) excerpt(line string, passed int) string {
+	if passed+len(line) <= maxExcerpt {
 		return line
 	}
 	at := s.pattern.FindStringIndex(line)[0]
 	before := process.Suffix(line[:at], maxExcerpt/3)
-	return fmt.Sprintf("%s%s [cut from a longer line, at column %d]", before, process.Prefix(line[at:], maxExcerpt-len(before)), at-len(before)+1)
+	return fmt.Sprintf("%s%s [cut from a longer line, at column %d]", before, process.Prefix(line[at:], maxExcerpt-len(before)), passed+at-len(before)+1)
 }
 
 func (s *search) note() string {

@@ -1,0 +1,96 @@
+//go:build unix
+
+package workspace_test
+
+import (
+	"os"
+	"syscall"
+	"testing"
+
+	"github.com/rigdeck/rigdeck/adapters/workspace"
+)
+
+func (f *fixture) link(name, target string) {
+	f.t.Helper()
+	must(f.t, os.Symlink(target, f.path(name)))
+}
+
+// refuses checks every file tool.
+func (f *fixture) refuses(path, reason string) {
+	f.t.Helper()
+	f.fails("read_file", args{"path": path}, reason)
+	f.fails("list_files", args{"path": path}, reason)
+	f.fails("search_files", args{"path": path, "pattern": "."}, reason)
+	f.fails("write_file", args{"path": path, "content": "changed"}, reason)
+	f.fails("edit_file", args{"path": path, "old_text": "private", "new_text": "changed"}, reason)
+}
+
+func TestNoFileToolLeavesTheWorkspace(t *testing.T) {
+	f := open(t, workspace.Config{}, files{"../work2/a": "private"})
+	f.link("out", "../work2")
+	f.link("absolute", f.path("../work2/a"))
+	f.link("dangling", "../work2/new")
+	f.link("loop", "missing/../loop")
+	for _, path := range []string{"..", "../work2/a", f.path("../work2/a"), "out/a", "out/new/b", "out/../work2/a", "missing/../out/a", "absolute", "dangling"} {
+		f.refuses(path, "outside the workspace")
+	}
+	f.refuses("loop", "symbolic links")
+	f.gives("list_files", args{"recursive": true}, "absolute@\ndangling@\nloop@\nout@")
+	f.gives("search_files", args{"pattern": "private"}, "[no match. Text files searched: 0. Binary files skipped: 0.]")
+	f.holds("../work2/a", "private")
+}
+
+func TestPathsAndLinksThatStayInsideWork(t *testing.T) {
+	f := open(t, workspace.Config{}, files{"dir/sub/b": "", "dir/a": "text\n"})
+	f.link("absolute", f.path("dir/a"))
+	f.link("sub", "dir/sub")
+	f.link("../alias", f.dir)
+	f.link("dangling", "dir/new")
+	for _, path := range []string{f.path("dir/a"), "absolute", "sub/../a", "../work/dir/a", f.path("../alias/dir/a")} {
+		f.gives("read_file", args{"path": path}, "text\n")
+	}
+	f.previews("write_file", args{"path": "absolute", "content": "new\n"}, "--- a/dir/a\n+++ b/dir/a\n@@ -1 +1 @@\n-text\n+new\n")
+	f.ok("write_file", args{"path": "absolute", "content": "new\n"})
+	f.ok("write_file", args{"path": "dangling", "content": "made"})
+	f.holds("dir/a", "new\n")
+	f.holds("dir/new", "made")
+	f.gives("list_files", nil, "absolute@\ndangling@\ndir/\nsub@")
+}
+
+func TestHiddenPathsAreOutOfReachAndOutOfSight(t *testing.T) {
+	f := open(t, workspace.Config{Hidden: []string{"../store", "later/store"}}, files{"data/store/journal": "private", "data/store2": "public"})
+	f.link("../store", f.path("data/store"))
+	f.link("shortcut", "data/store/journal")
+	f.link("up", "data")
+	for _, path := range []string{
+		"data/store", "data/store/journal", "data/store/new", f.path("data/store/journal"), "../store/journal",
+		"shortcut", "up/store/journal", "missing/../data/./store//journal", "later/store", "later/store/journal",
+	} {
+		f.refuses(path, "off limits")
+	}
+	f.put("later/store/journal", "private")
+	f.gives("list_files", args{"recursive": true}, "data/\ndata/store2\nlater/\nup@")
+	f.gives("search_files", args{"pattern": "p"}, "data/store2:1:public")
+	f.holds("data/store/journal", "private")
+}
+
+func TestAFIFONeverBlocksACall(t *testing.T) {
+	f := open(t, workspace.Config{}, files{"line\nbreak": "x"})
+	must(t, syscall.Mkfifo(f.path("fifo"), 0o600))
+	f.fails("read_file", args{"path": "fifo"}, "not a regular file")
+	f.fails("write_file", args{"path": "fifo", "content": "x"}, "not a regular file")
+	f.fails("write_file", args{"path": "fifo/a", "content": "x"}, "not a directory")
+	f.gives("list_files", args{"path": "fifo"}, "fifo")
+	f.gives("search_files", args{"pattern": "x"}, `"line\nbreak":1:x`)
+}
+
+func TestAWriteKeepsTheModeAndRespectsReadOnly(t *testing.T) {
+	f := open(t, workspace.Config{}, files{"script": "old", "locked": "old"})
+	must(t, os.Chmod(f.path("script"), 0o770))
+	must(t, os.Chmod(f.path("locked"), 0o444))
+	f.ok("write_file", args{"path": "script", "content": "new"})
+	if info, err := os.Stat(f.path("script")); err != nil || info.Mode() != 0o770 {
+		t.Errorf("got %v, %v", info, err)
+	}
+	f.fails("write_file", args{"path": "locked", "content": "new"}, "read-only")
+}

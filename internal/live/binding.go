@@ -125,6 +125,9 @@ func (w *World) Close() error {
 	for _, toolset := range w.toolsets {
 		failures = append(failures, toolset.Close())
 	}
-	w.toolsets = nil
+	if w.config.Owned != nil {
+		failures = append(failures, w.config.Owned.Close())
+	}
+	w.toolsets, w.config.Owned = nil, nil
 	return errors.Join(failures...)
 }

@@ -4,6 +4,7 @@ package live
 
 import (
 	"context"
+	"io"
 	"sync"
 	"time"
 
@@ -26,6 +27,8 @@ type Config struct {
 	ManualApprovals bool
 	// Progress, if set, hears from model calls while they run, on their goroutines.
 	Progress func(identity.LoopID, loop.Progress)
+	// Owned, if set, is closed with the world, after the tool servers.
+	Owned io.Closer
 }
 
 // World implements driver.World. Post and Preview may be called from any

@@ -29,7 +29,7 @@ type Options struct {
 	// Sim changes a virtual run.
 	Sim sim.Config
 	// Live, if set, makes the run live. It returns a world that is open, and that
-	// the player closes.
+	// the player closes. What it notes in the scenario is saved with the session.
 	Live func(context.Context, *scenario.Scenario) (*live.World, error)
 }
 
@@ -71,6 +71,9 @@ func (p *Plan) Start(ctx context.Context, options Options) (*Player, error) {
 	config := options.driverConfig()
 	config.World = world
 	start := journal.SessionStarted{Title: p.Scenario.Name, Rig: p.Rig, Source: p.source}
+	if player.live != nil {
+		start.Source = p.Scenario.Source()
+	}
 	if player.driver, err = driver.Create(ctx, config, start); err != nil {
 		return nil, errors.Join(err, player.closeWorld())
 	}
@@ -179,7 +182,7 @@ func (p *Player) replan(how Resumption) error {
 		return err
 	}
 	if s.Rig.Limits = state.Limits(); how.Rig != nil {
-		s.Rig = *how.Rig
+		s.Rig, s.RigPath = *how.Rig, ""
 	}
 	s.Rig.Limits = how.Limits.Over(s.Rig.Limits)
 	if p.plan, err = Prepare(s); err != nil {

@@ -62,6 +62,9 @@ func (p *Player) Run(ctx context.Context) error {
 	return p.driver.Flush()
 }
 
+// Flush commits the events that Options.Batch has let wait.
+func (p *Player) Flush() error { return p.driver.Flush() }
+
 // byHand reports whether a run that has ended has work that was not its steps'.
 func (p *Player) byHand() bool {
 	state := p.State()

@@ -33,9 +33,10 @@ type Scenario struct {
 	Crashes []journal.Seq `json:"crashes,omitempty"`
 	// Prompted marks the run of `--prompt`, which fails if its last turn does.
 	Prompted bool `json:"prompted,omitempty"`
-	// Workspace is the folder that a live run's tools work in, so that a resumed
-	// run goes on there.
+	// Workspace is the folder that a live run's tools work in, and RigPath the file
+	// that has its rig's secrets. Both are absolute, for a resume from elsewhere.
 	Workspace string `json:"workspace,omitempty"`
+	RigPath   string `json:"rig_path,omitempty"`
 }
 
 // Place is a position in the scenario's file. It is zero for what no file gave.

@@ -1,8 +1,12 @@
 package scenario
 
 import (
+	"maps"
 	"net/url"
+	"reflect"
 	"regexp"
+	"slices"
+	"strings"
 )
 
 // Redacted stands, in a stored rig, for a value that may have been a secret. A
@@ -16,6 +20,30 @@ var onlyReference = regexp.MustCompile(`^((Bearer|Basic|Token) )?\$\{\w+\}$`)
 // secretFlag matches a command's argument that names a secret, with the value if
 // it follows an equals sign.
 var secretFlag = regexp.MustCompile(`(?i)^(-{0,2}[\w-]*(?:key|token|secret|password))(=.*)?$`)
+
+// Redacted reports whether a secret is missing from the rig.
+func (r *Rig) Redacted() bool {
+	var values []string
+	for _, model := range r.Models {
+		values = append(values, model.BaseURL)
+	}
+	for _, server := range r.MCP {
+		values = append(append(values, server.URL), server.Command...)
+		values = slices.AppendSeq(slices.AppendSeq(values, maps.Values(server.Env)), maps.Values(server.Headers))
+	}
+	return slices.ContainsFunc(values, func(value string) bool { return strings.Contains(value, Redacted) })
+}
+
+// TakeSecrets takes the models and servers of original, if they are r's but for
+// the secrets. It reports whether it did.
+func (r *Rig) TakeSecrets(original *Rig) bool {
+	stored := original.withoutSecrets()
+	if original.Redacted() || !reflect.DeepEqual(stored.Models, r.Models) || !reflect.DeepEqual(stored.MCP, r.MCP) {
+		return false
+	}
+	r.Models, r.MCP = original.Models, original.MCP
+	return true
+}
 
 func (r Rig) withoutSecrets() Rig {
 	r.Models = mapValues(r.Models, func(model Model) Model {
@@ -70,7 +98,7 @@ func redactCommand(command []string) []string {
 }
 
 func mapValues[V any](values map[string]V, change func(V) V) map[string]V {
-	if values == nil {
+	if len(values) == 0 {
 		return nil
 	}
 	changed := make(map[string]V, len(values))

@@ -1,0 +1,168 @@
+package play_test
+
+import (
+	"context"
+	"flag"
+	"reflect"
+	"slices"
+	"testing"
+	"time"
+
+	"go.uber.org/goleak"
+	"pgregory.net/rapid"
+
+	"github.com/rigdeck/rigdeck/core/identity"
+	"github.com/rigdeck/rigdeck/core/session/journal"
+	"github.com/rigdeck/rigdeck/internal/machine"
+	"github.com/rigdeck/rigdeck/internal/play"
+	"github.com/rigdeck/rigdeck/internal/randomrig"
+	"github.com/rigdeck/rigdeck/internal/scenario"
+	"github.com/rigdeck/rigdeck/persist"
+)
+
+func TestMain(m *testing.M) {
+	// Flags are parsed after this, so -rapid.seed=0 -rapid.checks=N searches wider.
+	_, _ = flag.Set("rapid.seed", "14"), flag.Set("rapid.checks", "300")
+	goleak.VerifyTestMain(m)
+}
+
+// trial is a random session, with a shadow that is folded from what the store gives
+// back after every input.
+type trial struct {
+	t      *rapid.T
+	store  persist.Store
+	player *play.Player
+	shadow machine.State
+	events []journal.Event
+}
+
+func (r *trial) must(err error) {
+	r.t.Helper()
+	if err != nil {
+		r.t.Fatal(err)
+	}
+}
+
+func (r *trial) check() {
+	live := r.player.State()
+	r.must(live.Audit())
+	for event, err := range journal.Read(context.Background(), r.store, r.player.ID(), r.shadow.Seq+1) {
+		r.must(err)
+		r.must(r.shadow.Apply(event))
+		r.events = append(r.events, event)
+	}
+	if !reflect.DeepEqual(&r.shadow, live) {
+		r.t.Fatalf("the state folded from events 1 to %d is not the live state", live.Seq)
+	}
+}
+
+func (r *trial) runUntil(until time.Duration) {
+	for {
+		happened, err := r.player.Beat(context.Background(), until)
+		r.must(err)
+		if r.check(); !happened {
+			return
+		}
+	}
+}
+
+func runRandom(t *rapid.T, store persist.Store) *trial {
+	ctx, s := context.Background(), randomrig.Scenario(t)
+	player, err := play.Start(ctx, s, play.Options{Store: store})
+	r := &trial{t: t, store: store, player: player}
+	r.must(err)
+	defer func() { r.must(player.Close()) }()
+	r.must(player.TakeOver())
+	for _, step := range s.Steps {
+		if step.Op == scenario.OpAdvance {
+			r.runUntil(player.Now() + step.Duration)
+			continue
+		}
+		_, err := player.Act(ctx, step)
+		r.must(err)
+		r.check()
+	}
+	r.settle()
+	return r
+}
+
+// settle lets all work finish, answering what only an operator can.
+func (r *trial) settle() {
+	for {
+		r.runUntil(machine.Forever)
+		jobs := r.player.State().Jobs()
+		if len(jobs) == 0 {
+			break
+		}
+		var err error
+		if job := jobs[0]; job.Kind == machine.ApprovalJob {
+			_, err = r.player.Act(context.Background(), scenario.Step{Op: scenario.OpApprove, Tool: job.Call.Tool})
+		} else {
+			err = r.player.Answer(context.Background(), job.Loop.ID, scenario.Entry{Say: "at last"})
+		}
+		r.must(err)
+	}
+	if state := r.player.State(); !state.Idle() {
+		r.t.Fatalf("%d messages and %d turns are pending with nothing left to run", state.Pending, state.Turns)
+	}
+}
+
+// checkOutcomes goes by the events alone.
+func (r *trial) checkOutcomes() {
+	outcomes := map[identity.MessageID]int{}
+	for _, event := range r.events {
+		switch e := event.Body.(type) {
+		case *journal.MessageAdmitted:
+			outcomes[e.Message]--
+		case *journal.MessageEnded:
+			outcomes[e.Message]++
+		}
+	}
+	for message, surplus := range outcomes {
+		if surplus != 0 {
+			r.t.Fatalf("message %d has %d outcomes", message, surplus+1)
+		}
+	}
+}
+
+func TestRandomSessionsKeepTheRulesInMemory(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) { runRandom(t, persist.Memory()).checkOutcomes() })
+}
+
+func TestRandomSessionsKeepTheRulesInBadger(t *testing.T) {
+	store := openStore(t)
+	checks := flag.Lookup("rapid.checks").Value.String()
+	_ = flag.Set("rapid.checks", "40") // each input is a sync
+	defer func() { _ = flag.Set("rapid.checks", checks) }()
+	rapid.Check(t, func(t *rapid.T) { runRandom(t, store).checkOutcomes() })
+}
+
+func openStore(t *testing.T) persist.Store {
+	store, err := persist.Open(t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = store.Close() })
+	return store
+}
+
+func TestSteppingThroughHistoryEqualsFoldingThePrefix(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		r := runRandom(t, persist.Memory())
+		var travelled machine.History
+		travelled.Append(r.events...)
+		positions := rapid.SliceOfN(rapid.IntRange(1, len(r.events)), 4, 4).Draw(t, "positions")
+		for _, position := range slices.Insert(positions, 0, len(r.events)) {
+			var direct machine.History
+			direct.Append(r.events[:position]...)
+			r.must(direct.Seek(direct.Last()))
+			r.must(travelled.Seek(direct.Last()))
+			// Loops reach all of the tree, its messages and calls, private fields included.
+			got, want := travelled.State(), direct.State()
+			if !reflect.DeepEqual(got.Loops, want.Loops) || !reflect.DeepEqual(got.Report(), want.Report()) ||
+				!reflect.DeepEqual(got.Jobs(), want.Jobs()) || !reflect.DeepEqual(got.Rig, want.Rig) {
+				t.Fatalf("the state reached by stepping to event %d is not the fold of its prefix", position)
+			}
+		}
+	})
+}

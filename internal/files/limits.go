@@ -1,0 +1,24 @@
+package files
+
+// What a file may hold. Each limit is far above real use, and keeps a mistake or
+// a hostile file from taking the machine.
+const (
+	// MaxFileBytes bounds the size of a file.
+	MaxFileBytes = 128 << 20
+	// MaxNesting bounds how deep lists and mappings nest, through aliases too.
+	MaxNesting = 100
+	// MaxAliasValues bounds the values that all of a file's aliases stand for.
+	MaxAliasValues = 4_000_000
+	// MaxAliasBytes bounds the text that all of a file's aliases stand for.
+	MaxAliasBytes = 64 << 20
+	// MaxCalls bounds `times`, and the calls of one entry taken together.
+	MaxCalls = 500_000
+	// MaxRepeat bounds `repeat`, `lost` and `restarts`.
+	MaxRepeat = 1_000_000
+	// MaxTokens bounds the `tokens` of one entry, so that sums do not overflow.
+	MaxTokens = 100_000_000_000
+	// MaxTools bounds the names in one `tools` list.
+	MaxTools = 1000
+	// MaxProblems bounds the problems that are reported for one file.
+	MaxProblems = 100
+)

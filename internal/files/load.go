@@ -1,0 +1,161 @@
+// Package files reads and writes rig and scenario files, in YAML or JSON. The
+// formats are described in docs/files.md.
+package files
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+
+	"github.com/rigdeck/rigdeck/internal/scenario"
+)
+
+// Load reads a rig file or a scenario file. The result's rig has passed Define.
+// An error is always Problems.
+func Load(path string) (*scenario.Scenario, error) { return load(disk{}, path) }
+
+// LoadFS is Load for a file in fsys, where its rig file must be too.
+func LoadFS(fsys fs.FS, path string) (*scenario.Scenario, error) { return load(bundle{fsys}, path) }
+
+// Parse is Load for a file that has been read. A rig file that it names is read
+// from disk, relative to name.
+func Parse(name string, data []byte) (*scenario.Scenario, error) { return parse(disk{}, name, data) }
+
+// folder is where a scenario and its rig file are found.
+type folder interface {
+	fs.FS
+	// beside returns the path that a file means by a reference.
+	beside(file, reference string) string
+}
+
+type disk struct{}
+
+func (disk) Open(name string) (fs.File, error) { return os.Open(name) }
+
+func (disk) beside(file, reference string) string {
+	if filepath.IsAbs(reference) {
+		return reference
+	}
+	return filepath.Join(filepath.Dir(file), reference)
+}
+
+type bundle struct{ fs.FS }
+
+func (bundle) beside(file, reference string) string { return path.Join(path.Dir(file), reference) }
+
+func load(from folder, path string) (*scenario.Scenario, error) {
+	data, err := read(from, path)
+	if err != nil {
+		return nil, Problems{{File: path, Message: cause(err)}}
+	}
+	return parse(from, path, data)
+}
+
+var errTooLarge = fmt.Errorf("the file is over the limit of %d MiB", MaxFileBytes>>20)
+
+func read(from fs.FS, path string) ([]byte, error) {
+	file, err := from.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }() // it was only read
+	info, err := file.Stat()
+	switch {
+	case err != nil:
+		return nil, err
+	case info.IsDir():
+		return nil, errors.New("it is a folder, not a file")
+	case info.Mode()&fs.ModeDevice != 0:
+		return nil, errors.New("it is a device, not a file")
+	case info.Size() > MaxFileBytes:
+		return nil, errTooLarge
+	}
+	data := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
+	_, err = data.ReadFrom(io.LimitReader(file, MaxFileBytes+1)) // a pipe has no size
+	return data.Bytes(), err
+}
+
+// cause words an error of the file system without repeating the path.
+func cause(err error) string {
+	if errors.Is(err, fs.ErrNotExist) {
+		return "no such file"
+	}
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		err = failure.Err
+	}
+	return err.Error()
+}
+
+// decoder turns one file's tree into data. Its methods take nil for a key that
+// is absent, report what is wrong, and go on with a zero value.
+type decoder struct {
+	findings
+	from folder
+	// inRigFile are the problems of the rig file that a scenario names.
+	inRigFile Problems
+	team      team
+}
+
+func parse(from folder, name string, data []byte) (*scenario.Scenario, error) {
+	d := &decoder{findings: findings{file: name}, from: from}
+	s := &scenario.Scenario{File: name, Name: strings.TrimSuffix(filepath.Base(name), filepath.Ext(name))}
+	if root := d.tree(data); root != nil {
+		switch kindOfTree(root) {
+		case Rig:
+			s.RigOnly, s.Rig = true, d.rig(root)
+		case Scenario:
+			d.scenario(root, s)
+		case NotOurs:
+			d.report(root, `this is neither a rig file, which has "primers" and "loops", nor a scenario, which has "rig"`)
+		}
+	}
+	if problems := slices.Concat(d.inRigFile, d.problems()); len(problems) > 0 {
+		return nil, problems
+	}
+	return s, nil
+}
+
+func (d *decoder) scenario(root *yaml.Node, s *scenario.Scenario) {
+	f := d.fields(root, &scenarioRecord)
+	s.Name, s.Description = d.textOr(f.get("name"), s.Name), d.text(f.get("description"))
+	switch rig := f.get("rig"); {
+	case empty(rig):
+		d.missing(f, `"rig": the path of a rig file, or the rig itself`)
+	case rig.Kind == yaml.ScalarNode:
+		s.Rig = d.rigFile(rig)
+	default:
+		s.Rig = d.rig(rig)
+	}
+	s.Script = d.script(f.get("script"))
+	s.Steps = each(f.get("steps"), d.step)
+	s.Restarts = d.count(d.fields(f.get("explore"), &exploreRecord).get("restarts"), 0, MaxRepeat)
+	s.Crashes = each(f.get("crashes"), d.seq)
+}
+
+func (d *decoder) rigFile(reference *yaml.Node) (rig scenario.Rig) {
+	path := d.from.beside(d.file, reference.Value)
+	data, err := read(d.from, path)
+	if err != nil {
+		d.report(reference, "cannot read the rig file %q: %s", path, cause(err))
+		return rig
+	}
+	inner := &decoder{findings: findings{file: path}}
+	if root := inner.tree(data); root != nil {
+		if kindOfTree(root) != Rig {
+			d.report(reference, `%q is not a rig file, which has "primers" and "loops" at its top`, path)
+			return rig
+		}
+		rig = inner.rig(root)
+	}
+	rig.File, d.team, d.inRigFile = path, inner.team, inner.problems()
+	return rig
+}

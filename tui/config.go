@@ -1,0 +1,41 @@
+// Package tui is the workbench: it shows a session, and sends it what the user
+// asks for. It decides nothing.
+package tui
+
+import (
+	"context"
+	"io"
+
+	"github.com/rigdeck/rigdeck/core/identity"
+	"github.com/rigdeck/rigdeck/core/loop"
+	"github.com/rigdeck/rigdeck/internal/live"
+	"github.com/rigdeck/rigdeck/internal/play"
+	"github.com/rigdeck/rigdeck/internal/scenario"
+	"github.com/rigdeck/rigdeck/persist"
+)
+
+// Config says what the workbench opens, and with what.
+type Config struct {
+	Store persist.Store
+	// Saved is false if Store keeps nothing once the process ends.
+	Saved bool
+
+	// At most one of File, Resume and Watch is set. With none, home opens.
+	File   string
+	Resume *play.Resumption
+	Watch  identity.SessionID
+
+	// Live, if set, opens real models and tools. Its world has ManualApprovals.
+	Live func(context.Context, *scenario.Scenario, Attendance) (*live.World, error)
+	// Out is told the session's id, and how to resume it, once the screen is restored.
+	Out io.Writer
+}
+
+// Attendance is how a live world reaches the person at the workbench.
+type Attendance struct {
+	// Progress shows a model call's provisional text and retries.
+	Progress func(identity.LoopID, loop.Progress)
+	// Consent shows the commands of MCP servers, and blocks until the user has
+	// said whether they may start.
+	Consent func(ctx context.Context, servers []string) bool
+}

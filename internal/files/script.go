@@ -118,10 +118,12 @@ func (d *decoder) calls(n *yaml.Node) []scenario.Call {
 	return calls
 }
 
+var callKinds = []string{"start", "send", "interrupt", "stop", "status", "tool"}
+
 func (d *decoder) call(n *yaml.Node) scenario.Call {
 	f := d.fields(n, &callRecord)
 	call := scenario.Call{Place: placeOf(n), Times: d.count(f.get("times"), 1, MaxCalls)}
-	switch what := d.only(f, "start", "send", "interrupt", "stop", "status", "tool"); what.name {
+	switch what := d.only(f, callKinds...); what.name {
 	case "":
 		d.missing(f, `"tool", or one of the actions start, send, interrupt, stop and status`)
 	case "tool":

@@ -3,8 +3,6 @@ package persist_test
 import (
 	"context"
 	"iter"
-	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/rigdeck/rigdeck/core/identity"
@@ -41,7 +39,7 @@ func TestFollowerConforms(t *testing.T) {
 
 func TestFollowerConformsWhereThePathIsTooLongForASocket(t *testing.T) {
 	storetest.Run(t, func(t *testing.T) journal.Store {
-		dir := filepath.Join(shortDir(t), strings.Repeat("long ", 25)+"path")
+		dir := longDir(t)
 		return followed{open(t, dir), open(t, dir)}
 	})
 }

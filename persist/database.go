@@ -1,6 +1,7 @@
 package persist
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -18,11 +19,14 @@ import (
 const (
 	// logSize is how much Badger's log takes before it is rewritten as a table.
 	logSize = 4 << 20
-	// tableRoom is the disk space that writing one table may take.
-	tableRoom = logSize + 2*chunkSize
-	// reserve is the free space below which nothing is written: room for the table
-	// that Badger may be writing, and for the one that closing will.
-	reserve = 2 * tableRoom
+	// reserve is the free space below which nothing is appended: room for the table
+	// that Badger may be writing, and for the one that the next commit may start.
+	reserve = 2 * (logSize + 2*chunkSize)
+	// Below roomy, sessions close one at a time. They all meet the reserve together,
+	// and would each count on the same free space for their last table.
+	roomy = 1 << 30
+	// entryOverhead is more than a table adds to a value.
+	entryOverhead = 64
 	// batchSize is about how much a reader takes from the database at once.
 	batchSize = 2 << 20
 )
@@ -54,12 +58,16 @@ type database struct {
 	folder folder
 	// stuck ends when Badger cannot write a table. It would retry for ever.
 	stuck context.Context
+	fail  context.CancelCauseFunc
+	// broken is why a commit failed. What the log holds since is unknown.
+	broken error
 	// log is the number of the log that Badger appends to.
 	log     uint64
 	nextLog string
+	// logged is the most that the log will take as a table.
+	logged int
 	// settling waits for the previous log to become a table.
 	settling sync.WaitGroup
-	fail     context.CancelCauseFunc
 
 	closing sync.RWMutex
 	badger  *badger.DB // nil once closed
@@ -94,7 +102,7 @@ func openDatabase(f folder) (*database, error) {
 func logName(number uint64) string { return fmt.Sprintf("%05d%s", number, logSuffix) }
 
 func (d *database) advanceLog() {
-	d.log++
+	d.log, d.logged = d.log+1, 0
 	d.nextLog = logName(d.log + 1)
 }
 
@@ -112,11 +120,13 @@ func (d *database) awaitTable(log string) {
 
 func chunkKey(number uint64) []byte { return binary.BigEndian.AppendUint64(nil, number) }
 
-// commit stores one encoded chunk, durably. After a failure it is unknown what
-// Badger's log holds, so every later commit fails too.
+// failure returns what has stopped the database for good, if anything has.
+func (d *database) failure() error { return cmp.Or(d.broken, context.Cause(d.stuck)) }
+
+// commit stores one encoded chunk, durably. Once one fails, all later ones do.
 func (d *database) commit(number uint64, value []byte) error {
-	if d.stuck.Err() != nil {
-		return context.Cause(d.stuck)
+	if err := d.failure(); err != nil {
+		return err
 	}
 	txn := d.badger.NewTransactionAt(number, true)
 	defer txn.Discard()
@@ -127,9 +137,7 @@ func (d *database) commit(number uint64, value []byte) error {
 	if err == nil && d.folder.has(d.nextLog) {
 		err = d.adoptLog()
 	}
-	if err != nil {
-		d.fail(err)
-	}
+	d.logged, d.broken = d.logged+len(value)+entryOverhead, err
 	return err
 }
 
@@ -141,9 +149,7 @@ func (d *database) adoptLog() error {
 	d.advanceLog()
 	d.settling.Go(func() {
 		d.awaitTable(full)
-		if err := d.folder.restrict(); err != nil {
-			d.fail(err)
-		}
+		_ = d.folder.restrict() // close does it again, and reports
 	})
 	return errors.Join(os.Chmod(d.folder.path(logName(d.log)), privateFile), syncFolder(string(d.folder)))
 }
@@ -181,7 +187,10 @@ func (d *database) close(space spaceProbe, release func() error) error {
 	db := d.badger
 	d.badger = nil
 	d.closing.Unlock()
-	if d.stuck.Err() == nil && space.require(string(d.folder), tableRoom) != nil {
+	if space.require(string(d.folder), roomy) != nil {
+		defer d.folder.takeTurn()()
+	}
+	if d.stuck.Err() == nil && space.require(string(d.folder), chunkSize+d.logged) != nil {
 		return release()
 	}
 	closed := make(chan error, 1)

@@ -69,7 +69,8 @@ func (f folder) check() error {
 	info, err := os.Lstat(string(f))
 	if err == nil && info.IsDir() {
 		_, err = os.Lstat(f.path(markFile))
-		if (err == nil || f.has(lockFile) && f.has(metadataFile)) && !f.has(partialFile) {
+		ours := err == nil || f.has(lockFile) && (f.has(metadataFile) || f.has(badger.ManifestFilename))
+		if ours && !f.has(partialFile) {
 			return nil
 		}
 	}
@@ -127,9 +128,12 @@ func (f folder) removeFiles(chosen func(name string) bool) error {
 	return f.eachFile(chosen, os.Remove)
 }
 
-// restrict takes back the access that Badger leaves to the umask.
+// restrict takes back the access that Badger, or a copy, has left to the umask.
 func (f folder) restrict() error {
-	return f.eachFile(isSessionFile, func(path string) error { return os.Chmod(path, privateFile) })
+	return errors.Join(
+		os.Chmod(string(f), privateFolder),
+		f.eachFile(isSessionFile, func(path string) error { return os.Chmod(path, privateFile) }),
+	)
 }
 
 // eachFile acts on the chosen files, and overlooks any that vanish meanwhile.

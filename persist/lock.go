@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -33,8 +34,7 @@ func (f folder) lock(ctx context.Context) (ownership, error) {
 			return ownership{}, err
 		}
 		if locked {
-			// The pid only improves a message, and a full disk must not stop Remove.
-			_ = os.WriteFile(lock.Path(), fmt.Appendf(nil, "%*s%d\n", pidOffset, "", os.Getpid()), privateFile)
+			_ = writePID(lock.Path()) // it only improves a message, and a full disk must not stop Remove
 			return ownership{lock}, nil
 		}
 		pid, running := f.owner()
@@ -45,8 +45,27 @@ func (f folder) lock(ctx context.Context) (ownership, error) {
 	return ownership{}, ctx.Err()
 }
 
+func writePID(path string) error {
+	file, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteAt(fmt.Appendln(nil, os.Getpid()), pidOffset)
+	return errors.Join(err, file.Close())
+}
+
 func (o ownership) release() error {
 	return errors.Join(ignoreMissing(os.Truncate(o.lock.Path(), 0)), o.lock.Unlock())
+}
+
+// takeTurn waits, for a while, until no other session of the store has its turn.
+// Windows cannot lock a folder, but there a full disk is an ordinary error.
+func (f folder) takeTurn() (end func()) {
+	ctx, cancel := context.WithTimeout(context.Background(), lockPatience)
+	defer cancel()
+	lock := flock.New(filepath.Dir(string(f)), flock.SetFlag(os.O_RDONLY))
+	_, _ = lock.TryLockContext(ctx, pollInterval)
+	return func() { _ = lock.Unlock() }
 }
 
 // owner reports whether a process owns the session, and its pid if that is known.

@@ -78,7 +78,7 @@ func (w *writer) start() (err error) {
 		return err
 	}
 	w.server = serve(w.folder, w.fetch)
-	return w.folder.restrict()
+	return cmp.Or(w.database.failure(), w.folder.restrict())
 }
 
 func (w *writer) Append(record journal.Record) error {

@@ -1,0 +1,54 @@
+package persist_test
+
+import (
+	"math"
+	"os"
+	"syscall"
+	"testing"
+
+	"github.com/rigdeck/rigdeck/core/session/journal"
+	"github.com/rigdeck/rigdeck/persist"
+)
+
+// fillAfter makes the disk look full once it has been asked that many times.
+func fillAfter(store persist.Store, probes int) {
+	persist.SetFreeSpace(store, func(string) (uint64, error) {
+		if probes--; probes < 0 {
+			return 9 << 20, nil // below the reserve, with room to close
+		}
+		return math.MaxUint64, nil
+	})
+}
+
+func TestAFullDiskLeavesNoHalfMadeSession(t *testing.T) {
+	for probes := range 4 {
+		dir := shortDir(t)
+		store := open(t, dir)
+		fillAfter(store, probes)
+		_, err := store.Create(t.Context(), journal.Header{ID: id}, record(1, 2<<20))
+		expectError(t, err, syscall.ENOSPC, "the disk is full")
+		if left, _ := os.ReadDir(dir); len(left) != 0 {
+			t.Errorf("left %v", left)
+		}
+	}
+}
+
+func TestARecordThatDoesNotFitIsLeftOutWhole(t *testing.T) {
+	store := open(t, shortDir(t))
+	writer := create(t, store, id, 2, 10)
+	fillAfter(store, 2)
+	expectError(t, writer.Append(record(9, 2<<20)), syscall.ENOSPC, "the disk is full")
+	expectRecords(t, store, 2)
+	must(t, writer.Close())
+	expectRecords(t, store, 2)
+	_, err := store.Open(t.Context(), id)
+	expectError(t, err, syscall.ENOSPC, "the disk is full")
+	fillAfter(store, math.MaxInt)
+	carryOn(t, store, 2)
+}
+
+func TestClosingWithNoRoomAtAllLosesNothing(t *testing.T) {
+	dir := shortDir(t)
+	start(t, "close when full", dir, 3).succeed()
+	carryOn(t, open(t, dir), 3)
+}

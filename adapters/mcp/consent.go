@@ -33,7 +33,13 @@ func (s *Server) Target() string {
 
 // Variables names, in order, the user's variables whose values the server would
 // be given through ${NAME}.
-func (s *Server) Variables() []string { return slices.Clone(s.variables) }
+func (s *Server) Variables() []string { return slices.Sorted(maps.Keys(s.variables)) }
+
+// SecretEnv names those of Variables whose values are removed from results. Add
+// them to the SecretEnv of a session's other tools, so that none shows them.
+func (s *Server) SecretEnv() []string {
+	return slices.DeleteFunc(s.Variables(), func(name string) bool { return !s.variables[name] })
+}
 
 var (
 	plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 	"net/http/httptest"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -55,6 +56,7 @@ func TestEachKindOfContentBecomesText(t *testing.T) {
 	for name, result := range map[string]sdk.CallToolResult{
 		"structured": {StructuredContent: structured},
 		"both":       {StructuredContent: structured, Content: []sdk.Content{&sdk.TextContent{Text: "n is 1"}}},
+		"image":      {StructuredContent: args{"data": "MTI="}, Content: []sdk.Content{&sdk.ImageContent{MIMEType: "image/png", Data: []byte("12")}}},
 		"silent":     {IsError: true},
 		"mixed": {Content: []sdk.Content{
 			&sdk.ImageContent{MIMEType: "image/png", Data: []byte("12345")},
@@ -69,9 +71,28 @@ func TestEachKindOfContentBecomesText(t *testing.T) {
 	f := open(t, mcp.Config{URL: listen(t, handler(server)).URL})
 	f.gives("structured", nil, `{"n":1}`)
 	f.gives("both", nil, "n is 1")
+	f.gives("image", nil, "[an image (image/png, 2 bytes) is not shown]")
 	f.fails("silent", nil, "gave no reason")
 	f.gives("mixed", nil, "[an image (image/png, 5 bytes) is not shown]\n[audio (audio/wav, 3 bytes) is not shown]\n[link to a: file:///a]\n"+
 		"[resource file:///b]\ninside\n[resource file:///c (application/zip, 2 bytes) is not shown]")
+}
+
+func TestToolNamesAreOnesThatModelAPIsAccept(t *testing.T) {
+	server := sdk.NewServer(&sdk.Implementation{Name: "names"}, nil)
+	names := []string{"a.b", "a_b", strings.Repeat("x", 70) + "1", strings.Repeat("x", 70) + "2"}
+	for _, name := range names {
+		addTool(server, name, func(context.Context) *sdk.CallToolResult {
+			return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: name}}}
+		})
+	}
+	f := open(t, mcp.Config{URL: listen(t, handler(server)).URL})
+	for i, name := range names {
+		offered := f.Tools()[i].Spec().Name
+		if !regexp.MustCompile(`^[\w-]{1,64}$`).MatchString("test__"+offered) || (offered == name) != (name == "a_b") {
+			t.Errorf("%s is offered as %s", name, offered)
+		}
+		f.gives(offered, nil, name)
+	}
 }
 
 func TestARemoteServerThatGoesAwayFailsItsCallsWithoutShowingItsQuery(t *testing.T) {

@@ -55,7 +55,7 @@ type Server struct {
 	config    Config
 	endpoint  *url.URL          // nil for a command
 	settings  map[string]string // Env or Headers, expanded
-	variables []string
+	variables map[string]bool   // those referred to, and whether each is secret
 	secrets   *process.Secrets
 }
 
@@ -64,7 +64,7 @@ var _ loop.ToolServer = (*Server)(nil)
 // New checks config and expands its variables. It starts nothing.
 func New(config Config) (*Server, error) {
 	config.Command, config.Env = slices.Clone(config.Command), maps.Clone(config.Env)
-	s := &Server{config: config, settings: map[string]string{}, secrets: process.NewSecrets(config.SecretEnv)}
+	s := &Server{config: config, settings: map[string]string{}, variables: map[string]bool{}, secrets: process.NewSecrets(config.SecretEnv)}
 	err := s.check()
 	if err == nil {
 		err = errors.Join(s.expandAll("env", config.Env, variableName), s.expandAll("header", config.Headers, headerName))
@@ -72,8 +72,6 @@ func New(config Config) (*Server, error) {
 	if err != nil {
 		return nil, fmt.Errorf("MCP server %q: %w", config.Name, err)
 	}
-	slices.Sort(s.variables)
-	s.variables = slices.Compact(s.variables)
 	return s, nil
 }
 
@@ -153,8 +151,7 @@ func (s *Server) expand(template string) (expanded string, err error) {
 		case !set:
 			err = fmt.Errorf("the variable %s is not set", name)
 		}
-		s.variables = append(s.variables, name)
-		s.conceal(name, value)
+		s.variables[name] = s.conceal(name, value)
 		return value
 	})
 	return expanded, err
@@ -162,11 +159,12 @@ func (s *Server) expand(template string) (expanded string, err error) {
 
 // conceal makes value a secret, unless every server gets it anyway or it is the
 // path of a file: results would be useless without those.
-func (s *Server) conceal(name, value string) {
+func (s *Server) conceal(name, value string) (secret bool) {
 	if _, err := os.Stat(value); process.Base.Has(name) || err == nil && filepath.IsAbs(value) {
-		return
+		return false
 	}
 	s.secrets.Add(name, value)
+	return true
 }
 
 // Name implements loop.ToolServer.

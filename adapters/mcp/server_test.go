@@ -108,6 +108,15 @@ func TestNewSaysWhatIsWrongWithAConfig(t *testing.T) {
 	}
 }
 
+func TestAPathIsGivenButIsNoSecret(t *testing.T) {
+	t.Setenv("FOLDER", t.TempDir())
+	t.Setenv("MINE", "token-0123456789")
+	server := newServer(t, mcp.Config{Command: []string{"server"}, Env: settings{"A": "${FOLDER} ${PATH} ${MINE}"}})
+	if got := server.SecretEnv(); !slices.Equal(got, []string{"MINE"}) || len(server.Variables()) != 3 {
+		t.Errorf("got %v of %v", got, server.Variables())
+	}
+}
+
 func TestConsentShowsAllThatWouldRunAndNoValue(t *testing.T) {
 	t.Setenv("ONE", "first-secret")
 	t.Setenv("TWO", "second-secret")

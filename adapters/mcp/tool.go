@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"hash/crc32"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -18,6 +20,7 @@ import (
 
 type tool struct {
 	set  *toolset
+	name string // as the server knows it
 	spec loop.ToolSpec
 }
 
@@ -26,11 +29,27 @@ func (t *toolset) newTool(described *sdk.Tool) tool {
 	if described.InputSchema != nil {
 		schema, _ = json.Marshal(described.InputSchema) // it was decoded from JSON
 	}
-	redact := t.server.secrets.Redact
-	return tool{t, loop.ToolSpec{
-		Name: described.Name, Description: redact(cmp.Or(described.Description, described.Title)),
-		Schema: schema, Capability: loop.Capability(t.server.Name()),
+	return tool{t, described.Name, loop.ToolSpec{
+		Name:        portableName(t.server.Name(), described.Name),
+		Description: t.server.secrets.Redact(cmp.Or(described.Description, described.Title)),
+		Schema:      schema,
+		Capability:  loop.Capability(t.server.Name()),
 	}}
+}
+
+var unportable = regexp.MustCompile(`[^\w-]`)
+
+// portableName is a name that model APIs accept after the server's: MCP allows
+// dots and longer names, and one such tool would fail every model call. A name
+// that has to change gets a checksum, so that it stays apart from the others.
+func portableName(server, name string) string {
+	const longest = 64
+	room := longest - len(server+loop.ServerSeparator)
+	if len(name) <= room && !unportable.MatchString(name) {
+		return name
+	}
+	suffix := fmt.Sprintf("_%08x", crc32.ChecksumIEEE([]byte(name)))
+	return process.Prefix(unportable.ReplaceAllString(name, "_"), max(room-len(suffix), 0)) + suffix
 }
 
 func (t tool) Spec() loop.ToolSpec {
@@ -67,7 +86,7 @@ func (t tool) call(ctx context.Context, arguments json.RawMessage) (*sdk.CallToo
 	defer time.AfterFunc(timeout, func() { cancel(fmt.Errorf("no answer within %v", timeout)) }).Stop()
 	defer context.AfterFunc(life, func() { cancel(context.Cause(life)) })()
 
-	params := &sdk.CallToolParams{Name: t.spec.Name} // the SDK changes it, so each call has its own
+	params := &sdk.CallToolParams{Name: t.name} // the SDK changes it, so each call has its own
 	if len(arguments) > 0 {
 		params.Arguments = arguments
 	}
@@ -83,7 +102,7 @@ func (t tool) call(ctx context.Context, arguments json.RawMessage) (*sdk.CallToo
 		if err == nil {
 			return result, nil
 		}
-		if brokenPipe(err) { // the watcher is finding out why
+		if t.set.server.endpoint == nil && brokenPipe(err) { // the watcher is finding out why
 			select {
 			case <-ctx.Done():
 			case <-time.After(exitGrace):
@@ -105,21 +124,19 @@ func (s *Server) bound(text string) string {
 	return fmt.Sprintf("%s\n[cut: the first %d of %d bytes are shown. Ask the tool for less at a time.]", kept, len(kept), len(text))
 }
 
-// render gives a result as text. Servers repeat structured content as text, so
-// it is shown only where there is none.
+// render gives a result as text. Structured content repeats the rest, images
+// included, so it is shown only where there is nothing else.
 func render(result *sdk.CallToolResult) string {
 	var parts []string
-	hasText := false
 	for _, content := range result.Content {
-		text, isText := content.(*sdk.TextContent)
-		hasText = hasText || isText && text.Text != ""
 		parts = append(parts, renderContent(content))
 	}
-	if !hasText && result.StructuredContent != nil {
+	text := strings.Join(parts, "\n")
+	if text == "" && result.StructuredContent != nil {
 		structured, _ := json.Marshal(result.StructuredContent) // it was decoded from JSON
-		parts = append(parts, string(structured))
+		return string(structured)
 	}
-	return strings.Join(parts, "\n")
+	return text
 }
 
 func renderContent(content sdk.Content) string {

@@ -42,7 +42,7 @@ func (w *Workspace) resolve(path string) (string, error) {
 // from joins without cleaning, since "link/.." is not ".".
 func from(dir, path string) string {
 	if filepath.IsAbs(path) {
-		return path
+		return filepath.FromSlash(path)
 	}
 	return dir + separator + filepath.FromSlash(path)
 }
@@ -55,7 +55,7 @@ func realPath(path string) (string, error) {
 		if resolved, err := filepath.EvalSymlinks(path); err == nil {
 			return resolved, nil
 		}
-		dir, name := filepath.Split(strings.TrimRight(path, "/"+separator))
+		dir, name := filepath.Split(strings.TrimRight(path, separator))
 		if name == "" {
 			return "", fs.ErrNotExist // a volume
 		}

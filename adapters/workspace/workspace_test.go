@@ -190,7 +190,7 @@ func TestKeysStayOutOfResultsAndSurviveAWriteBack(t *testing.T) {
 	}
 
 	f.fails("write_file", args{"path": ".env", "content": shown}, "would destroy that value")
-	f.fails("write_file", args{"path": "copy", "content": shown}, "would destroy that value")
+	f.fails("write_file", args{"path": "copy", "content": "[secret:OF_ANOTHER_TOOL]"}, "would destroy that value")
 	f.fails("write_file", args{"path": ".env", "content": "KEY=***\n"}, "drop the value shown as [secret:MY_KEY]")
 	f.fails("edit_file", args{"path": ".env", "old_text": "1", "new_text": "2", "replace_all": true}, "change or drop")
 	f.fails("edit_file", args{"path": ".env", "old_text": shown, "new_text": "x"}, "placeholder")

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -71,14 +72,23 @@ type redactedError struct {
 func (e *redactedError) Error() string { return e.text }
 func (e *redactedError) Unwrap() error { return e.cause }
 
+var anyPlaceholder = regexp.MustCompile(`\[secret:[\w.-]+\]`)
+
 // CheckChange refuses a change of text that would put a placeholder where its
 // secret belongs, or lose a secret that the model could not have seen.
 func (s *Secrets) CheckChange(before, after string) error {
-	for _, known := range s.values {
-		if strings.Count(after, known.placeholder) > strings.Count(before, known.placeholder) {
-			return fmt.Errorf("%s only stands for a value that you are not shown, and using it would destroy that value; "+
-				"leave it out, and change only the text around it", known.placeholder)
+	// Not only those of s: the model may have had it from another tool.
+	had := map[string]int{}
+	for _, placeholder := range anyPlaceholder.FindAllString(before, -1) {
+		had[placeholder]++
+	}
+	for _, placeholder := range anyPlaceholder.FindAllString(after, -1) {
+		if had[placeholder]--; had[placeholder] < 0 {
+			return fmt.Errorf("%.100s only stands for a value that you are not shown, and using it would destroy that value; "+
+				"leave it out, and change only the text around it", placeholder)
 		}
+	}
+	for _, known := range s.values {
 		if strings.Count(after, known.value) < strings.Count(before, known.value) {
 			return fmt.Errorf("this would change or drop the value shown as %s; change only the text around it", known.placeholder)
 		}

@@ -43,7 +43,7 @@ type Config struct {
 // Client is a loop.Client. It is safe for concurrent use.
 type Client struct {
 	endpoint *remote.Endpoint
-	api      *sdk.Client
+	api      sdk.MessageService
 }
 
 // New returns a Client, or says which variable lacks its key. It makes no request.
@@ -63,21 +63,22 @@ func New(config Config) (*Client, error) {
 	if endpoint.Key != "" && !endpoint.Own {
 		options = append(options, option.WithHeader("X-Api-Key", endpoint.Key))
 	}
-	// sdk.NewClient would add keys and headers from the environment and from files.
-	return &Client{endpoint: endpoint, api: &sdk.Client{Options: options}}, nil
+	// sdk.NewClient would add keys and headers from the environment, and link
+	// every other service into the program.
+	return &Client{endpoint: endpoint, api: sdk.NewMessageService(options...)}, nil
 }
 
 // Infer implements loop.Client.
 func (c *Client) Infer(ctx context.Context, request loop.Request) (loop.Reply, error) {
 	source := portable.Source{Provider: "anthropic", Host: c.endpoint.Hostname(), Model: request.Model.Name}
-	body, err := encode(&request, source)
+	params, err := newParams(&request, source)
 	if err != nil {
 		return loop.Reply{}, err
 	}
 	return c.endpoint.Infer(ctx, &request, remote.Call{
-		// The SDK's typed stream takes a plain JSON answer for an empty one.
+		// The body is read raw: the SDK's stream takes plain JSON for an empty reply.
 		Send: func(ctx context.Context, response **http.Response) error {
-			return c.api.Post(ctx, "v1/messages", body, response)
+			return c.api.NewStreaming(ctx, params, option.WithResponseInto(response)).Err()
 		},
 		Assemble: func() remote.Assembler { return newAssembler(&request, source) },
 	})

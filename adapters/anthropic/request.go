@@ -21,8 +21,8 @@ const (
 // no tools: some servers reject calls in a request that defines none.
 var noTools = loop.ToolSpec{Name: "no_tools", Description: "There are no tools to call."}
 
-// encode returns the body of a call.
-func encode(request *loop.Request, source portable.Source) ([]byte, error) {
+// newParams returns the body of a call.
+func newParams(request *loop.Request, source portable.Source) (sdk.MessageNewParams, error) {
 	params := settings(request.Model)
 	params.Messages = messages(request.Messages, source)
 	// Siblings share the cache up to here, and a loop's next call all of it.
@@ -36,25 +36,23 @@ func encode(request *loop.Request, source portable.Source) ([]byte, error) {
 	for _, tool := range tools {
 		schema, err := portable.Schema(tool)
 		if err != nil {
-			return nil, err
+			return params, err
 		}
 		params.Tools = append(params.Tools, sdk.ToolUnionParam{OfTool: &sdk.ToolParam{
 			Name: portable.Name(tool.Name), Description: sdk.String(portable.Text(tool.Description)),
 			InputSchema: param.Override[sdk.ToolInputSchemaParam](schema),
 		}})
 	}
-	return params.MarshalJSON()
+	return params, nil
 }
 
 func settings(model loop.Model) sdk.MessageNewParams {
 	params := sdk.MessageNewParams{Model: model.Name, MaxTokens: int64(cmp.Or(model.MaxTokens, defaultMaxTokens))}
-	extra := map[string]any{"stream": true}
 	// The SDK has no field for it. A server that takes none says so, which is
 	// better than ignoring what the user asked for.
 	if model.Temperature != nil {
-		extra["temperature"] = *model.Temperature
+		params.SetExtraFields(map[string]any{"temperature": *model.Temperature})
 	}
-	params.SetExtraFields(extra)
 	switch model.ReasoningEffort {
 	case "":
 	case "none":

@@ -44,7 +44,7 @@ type Config struct {
 // Client is a loop.Client. It is safe for concurrent use.
 type Client struct {
 	endpoint *remote.Endpoint
-	api      *sdk.Client
+	api      sdk.ChatCompletionService
 }
 
 // New returns a Client, or says which variable lacks its key. It makes no request.
@@ -57,21 +57,22 @@ func New(config Config) (*Client, error) {
 	if endpoint.Key != "" {
 		options = append(options, option.WithAPIKey(endpoint.Key))
 	}
-	// sdk.NewClient would add keys and headers from the environment.
-	return &Client{endpoint: endpoint, api: &sdk.Client{Options: options}}, nil
+	// sdk.NewClient would add keys and headers from the environment, and link
+	// every other service into the program.
+	return &Client{endpoint: endpoint, api: sdk.NewChatCompletionService(options...)}, nil
 }
 
 // Infer implements loop.Client.
 func (c *Client) Infer(ctx context.Context, request loop.Request) (loop.Reply, error) {
 	source := portable.Source{Provider: "openai", Host: c.endpoint.Hostname(), Model: request.Model.Name}
-	body, err := encode(&request, source, c.endpoint.Own)
+	params, err := newParams(&request, source, c.endpoint.Own)
 	if err != nil {
 		return loop.Reply{}, err
 	}
 	return c.endpoint.Infer(ctx, &request, remote.Call{
-		// The SDK's typed stream cannot tell a finished reply from a dropped one.
+		// The body is read raw: the SDK's stream cannot tell [DONE] from a drop.
 		Send: func(ctx context.Context, response **http.Response) error {
-			return c.api.Post(ctx, "chat/completions", body, response)
+			return c.api.NewStreaming(ctx, params, option.WithResponseInto(response)).Err()
 		},
 		Assemble: func() remote.Assembler { return &assembler{request: &request, source: source} },
 	})

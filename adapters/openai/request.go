@@ -13,8 +13,8 @@ import (
 // maxOwnIDBytes is the longest call id that OpenAI itself accepts.
 const maxOwnIDBytes = 40
 
-// encode returns the body of a call. own says that it goes to OpenAI itself.
-func encode(request *loop.Request, source portable.Source, own bool) ([]byte, error) {
+// newParams returns the body of a call. own says that it goes to OpenAI itself.
+func newParams(request *loop.Request, source portable.Source, own bool) (sdk.ChatCompletionNewParams, error) {
 	model := request.Model
 	params := sdk.ChatCompletionNewParams{
 		Model:           model.Name,
@@ -22,7 +22,6 @@ func encode(request *loop.Request, source portable.Source, own bool) ([]byte, er
 		ReasoningEffort: sdk.ReasoningEffort(model.ReasoningEffort),
 		StreamOptions:   sdk.ChatCompletionStreamOptionsParam{IncludeUsage: sdk.Bool(true)},
 	}
-	params.SetExtraFields(map[string]any{"stream": true})
 	// OpenAI's reasoning models reject max_tokens, and many servers know no other.
 	if limit := sdk.Int(int64(model.MaxTokens)); model.MaxTokens > 0 && own {
 		params.MaxCompletionTokens = limit
@@ -35,13 +34,13 @@ func encode(request *loop.Request, source portable.Source, own bool) ([]byte, er
 	for _, tool := range request.Tools {
 		schema, err := portable.Schema(tool)
 		if err != nil {
-			return nil, err
+			return params, err
 		}
 		params.Tools = append(params.Tools, sdk.ChatCompletionFunctionTool(sdk.FunctionDefinitionParam{
 			Name: portable.Name(tool.Name), Description: sdk.String(portable.Text(tool.Description)), Parameters: schema,
 		}))
 	}
-	return params.MarshalJSON()
+	return params, nil
 }
 
 func messages(request *loop.Request, source portable.Source, own bool) []sdk.ChatCompletionMessageParamUnion {

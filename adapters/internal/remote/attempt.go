@@ -125,20 +125,23 @@ func (r *reading) stream() error {
 }
 
 func (r *reading) take(next event) (Step, error) {
-	if string(next.data) == "[DONE]" && !next.failed {
+	failed := next.name == errorEvent
+	switch {
+	case next.name == pingEvent, len(next.data) == 0 && !failed:
+		return Idle, nil
+	case string(next.data) == "[DONE]" && !failed:
 		return Ended, nil
-	}
-	if !json.Valid(next.data) {
+	case !json.Valid(next.data):
 		// Skipping it could leave a hole in the answer.
 		return Idle, Transient("the stream carried something other than JSON: " + string(next.data))
 	}
 	parsed := gjson.ParseBytes(next.data)
 	step := r.assembler.Add(parsed)
 	var err error
-	if next.failed || strings.Contains(parsed.Raw, `"error"`) {
+	if failed || strings.Contains(parsed.Raw, `"error"`) {
 		err = carriedFailure(parsed)
 	}
-	if err == nil && next.failed {
+	if err == nil && failed {
 		err = reportedFailure(parsed)
 	}
 	return step, err

@@ -9,11 +9,14 @@ import (
 
 // event is a server-sent event.
 type event struct {
-	data   []byte
-	failed bool // it is named as an error
+	name string
+	data []byte
 }
 
-// nextEvent reads up to the next event that has data. The SDKs' readers lose two
+// The names of events that mean the same in every protocol.
+const errorEvent, pingEvent = "error", "ping"
+
+// nextEvent reads up to the end of the next event. The SDKs' readers lose two
 // things: a last event with no blank line after it, and an error sent outside a
 // data field, after which "[DONE]" would pass half a reply off as whole.
 func nextEvent(lines *bufio.Reader) (event, error) {
@@ -30,13 +33,13 @@ func nextEvent(lines *bufio.Reader) (event, error) {
 		case "data":
 			next.data = append(next.data, value...)
 		case "event":
-			next.failed = string(value) == "error"
+			next.name = string(value)
 		case "error":
-			return event{data: value, failed: true}, nil
+			return event{errorEvent, value}, nil
 		case `{"error"`:
-			return event{data: line, failed: true}, nil
+			return event{errorEvent, line}, nil
 		}
-		if (len(line) == 0 || err != nil) && (len(next.data) > 0 || next.failed) {
+		if (len(line) == 0 || err != nil) && (len(next.data) > 0 || next.name != "") {
 			return next, nil
 		}
 		if err != nil {

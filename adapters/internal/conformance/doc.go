@@ -1,0 +1,2 @@
+// Package conformance holds the tests that every model adapter must pass.
+package conformance

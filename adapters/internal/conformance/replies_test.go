@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"reflect"
+	"regexp"
 	"strings"
 	"sync"
 	"testing"
@@ -68,6 +69,7 @@ func TestFramingDoesNotChangeAReply(t *testing.T) {
 	eachAdapter(t, func(t *testing.T, a adapter) {
 		long := strings.Repeat("long ", 1<<18)
 		plain := a.render(modeltest.Reply{Text: "@"})
+		fromText := regexp.MustCompile(`data:.*@(?s:.*)`).FindString(plain)
 		for name, raw := range map[string]string{
 			"CRLF":            strings.ReplaceAll(plain, "\n", "\r\n"),
 			"comments":        strings.ReplaceAll(plain, "data:", ": wait\nid: 1\ndata:") + ": bye\n\n",
@@ -75,7 +77,7 @@ func TestFramingDoesNotChangeAReply(t *testing.T) {
 			"no space":        strings.ReplaceAll(plain, "data: ", "data:"),
 			"split data":      strings.ReplaceAll(plain, `,"`, ",\ndata: \""),
 			"no last newline": strings.TrimSpace(plain),
-			"byte order mark": "\ufeff" + plain[strings.Index(plain, "data:"):],
+			"byte order mark": "\ufeff" + fromText,
 			"null errors":     strings.ReplaceAll(plain, "data: {", `data: {"error":null,`),
 		} {
 			client, _ := a.serve(t, modeltest.Reply{Raw: strings.Replace(raw, "@", long, 1)})

@@ -53,6 +53,12 @@ type findings struct {
 	more bool
 	// reports rises with each one, so a caller can tell that a part had a problem.
 	reports int
+	said    map[remark]bool
+}
+
+type remark struct {
+	at     scenario.Place
+	format string
 }
 
 func (f *findings) report(at *yaml.Node, format string, values ...any) {
@@ -60,19 +66,19 @@ func (f *findings) report(at *yaml.Node, format string, values ...any) {
 }
 
 func (f *findings) reportAt(at scenario.Place, format string, values ...any) {
-	f.reports++
+	if f.reports++; f.said[remark{at, format}] {
+		return // the same value, met again through an alias
+	}
 	problem := Problem{File: f.file, Line: at.Line, Column: at.Column}
 	i, _ := slices.BinarySearchFunc(f.kept, problem, func(kept, problem Problem) int {
 		return cmp.Or(cmp.Compare(kept.Line, problem.Line), cmp.Compare(kept.Column, problem.Column), -1)
 	})
 	if i == MaxProblems {
-		f.more = f.more || f.kept[i-1].Line != at.Line || f.kept[i-1].Column != at.Column
+		f.more = true
 		return
 	}
+	put(&f.said, remark{at, format}, true)
 	problem.Message = shorten(fmt.Sprintf(format, values...), 600)
-	if slices.Contains(f.kept, problem) {
-		return // the same value, met again through an alias
-	}
 	if f.kept = slices.Insert(f.kept, i, problem); len(f.kept) > MaxProblems {
 		f.kept, f.more = f.kept[:MaxProblems], true
 	}

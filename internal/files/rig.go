@@ -20,8 +20,7 @@ import (
 type rigDecoder struct {
 	*decoder
 	graph
-	models, tools, capabilities vocabulary
-	servers                     map[string]scenario.Server
+	models, servers, tools, capabilities vocabulary
 }
 
 // vocabulary is the names that a reference may use. One that is not complete,
@@ -46,11 +45,11 @@ func (d *decoder) rig(n *yaml.Node) scenario.Rig {
 	f := d.fields(n, &rigRecord)
 	r := &rigDecoder{decoder: d, graph: graph{top: f, loops: map[identity.AgentName]*yaml.Node{}, mentions: map[mention]*yaml.Node{}}}
 	result := scenario.Rig{Limits: d.limits(f.get("limits")), Models: d.models(f.get("models")), MCP: d.servers(f.get("mcp"))}
-	r.servers = result.MCP
 	servers := slices.Collect(maps.Keys(result.MCP))
 	r.models = newVocabulary(readable(f.get("models")), append(slices.Collect(maps.Keys(result.Models)), scenario.DefaultModel)...)
-	r.tools = newVocabulary(readable(f.get("mcp")), slices.AppendSeq(slices.Clone(servers), maps.Keys(scenario.BuiltinTools))...)
-	r.capabilities = newVocabulary(r.tools.complete,
+	r.servers = newVocabulary(readable(f.get("mcp")), servers...)
+	r.tools = newVocabulary(r.servers.complete, slices.AppendSeq(slices.Clone(servers), maps.Keys(scenario.BuiltinTools))...)
+	r.capabilities = newVocabulary(r.servers.complete,
 		append(servers, string(loop.CapabilityRead), string(loop.CapabilityWrite), string(loop.CapabilityExec))...)
 	result.Primers = r.references("", f.get("primers"), rig.DefinitionInvalidPrimer)
 	for name, body := range d.named(f.get("loops"), `"loops"`) {
@@ -178,14 +177,13 @@ func (r *rigDecoder) toolNames(n *yaml.Node) (names []string) {
 
 func (r *rigDecoder) checkTool(n *yaml.Node) error {
 	server, tool, single := strings.Cut(n.Value, loop.ServerSeparator)
-	_, isServer := r.servers[server]
 	switch {
 	case n.Value == loop.SubagentTool:
 		return errors.New(`the name Subagent is reserved; a loop gets that tool by having "delegates"`)
 	case !single && r.tools.lacks(server):
 		return unknown{"unknown tool %s%s", choice{server, r.tools.names}}
-	case single && !isServer && r.tools.complete:
-		return unknown{`%s is not a server under "mcp"%s`, choice{server, r.tools.names}}
+	case single && r.servers.lacks(server) && r.servers.lacks(n.Value):
+		return unknown{`%s is not a server under "mcp"%s`, choice{server, r.servers.names}}
 	case single:
 		return identity.CheckName(tool)
 	}

@@ -149,6 +149,7 @@ func (d *decoder) args(n *yaml.Node) string {
 	case isScalar(n):
 		return n.Value
 	case d.isMapping(n, `"args"`):
+		d.checkColons(n)
 		return toJSON(n)
 	}
 	return noArgs

@@ -142,8 +142,9 @@ func (d *decoder) command(n *yaml.Node) (command []string) {
 func (d *decoder) env(n *yaml.Node) (env map[string]string) {
 	const notAName = "expected a variable's name, of letters, digits and \"_\"; to give it a value, write a mapping: {NAME: value}"
 	if !empty(n) && n.Kind == yaml.MappingNode {
+		d.checkColons(n)
 		for name, value := range pairs(n) {
-			if !madeOf(name.Value, "_.-") {
+			if !madeOf(name.Value, "_.-") && !lacksColon(name, value) {
 				d.report(name, notAName)
 			}
 			put(&env, name.Value, d.text(value))
@@ -162,7 +163,9 @@ func (d *decoder) env(n *yaml.Node) (env map[string]string) {
 func (d *decoder) headers(n *yaml.Node) (headers map[string]string) {
 	for name, value := range d.named(n, `"headers"`) {
 		text := d.text(value)
-		if !madeOf(name.Value, "!#$%&'*+-.^_`|~") {
+		if lacksColon(name, value) {
+			d.report(name, noColon)
+		} else if !madeOf(name.Value, "!#$%&'*+-.^_`|~") {
 			d.report(name, "expected a header's name, such as Authorization")
 		} else if strings.ContainsFunc(text, func(r rune) bool { return r != '\t' && unicode.IsControl(r) }) {
 			d.report(value, "a header's value must be one line with no control characters")

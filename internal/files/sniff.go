@@ -49,10 +49,14 @@ func Sniff(path string) Kind {
 	if err != nil {
 		return Scenario
 	}
+	cut := len(head) == sniffBytes
 	head = asUTF8(head)
 	keys := topKeys(head)
-	if kind := kindOfKeys(keys); kind != NotOurs && plainlyOurs(keys, head) {
+	switch kind := kindOfKeys(keys); {
+	case kind != NotOurs && plainlyOurs(keys, head):
 		return kind
+	case cut && slices.Contains(keys, "description") && foreignKeys(keys) == 0:
+		return Scenario // the rest lies past a long description
 	}
 	return NotOurs
 }
@@ -97,21 +101,29 @@ func resembles(written, name string) bool { return nearly([]string{written}, nam
 // ourWords matches nested keys that other tools' files with "steps" or "script"
 // do not have.
 var ourWords = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`[-{]\s*"?(submit|settle|advance|say|calls)"?:|\b(primers|delegates|refusals)"?:|\b(start|check)"?:\s*\{?\s*"?(agent|loop|message)"?:`)
+	return regexp.MustCompile(`[-{]\s*"?(submit|settle|advance|say|calls)"?:|\b(primers|delegates)"?:|\b(start|check)"?:\s*\{?\s*"?(agent|loop|message|refusals)"?:`)
 })
 
 // plainlyOurs wants two signs, since any one of our keys is some other tool's too.
 func plainlyOurs(keys []string, head []byte) bool {
-	ours := slices.Concat(rigRecord.names(), scenarioRecord.names())
-	foreign := slices.ContainsFunc(keys, func(key string) bool { return !nearly([]string{key}, ours...) })
 	rig, primers, loops := nearly(keys, "rig"), nearly(keys, "primers"), nearly(keys, "loops")
 	switch {
 	case primers && loops, rig && nearly(keys, "script", "steps"):
 		return true
-	case !foreign && (slices.Contains(keys, "rig") || slices.Contains(keys, "primers") || slices.Contains(keys, "loops")):
+	case foreignKeys(keys) == 0 && (slices.Contains(keys, "rig") || slices.Contains(keys, "primers") || slices.Contains(keys, "loops")):
 		return true
 	}
 	return (rig || loops || nearly(keys, "script", "steps")) && ourWords().Match(head)
+}
+
+func foreignKeys(keys []string) (count int) {
+	ours := slices.Concat(rigRecord.names(), scenarioRecord.names())
+	for _, key := range keys {
+		if _, near := suggest.Closest(key, ours); !near {
+			count++
+		}
+	}
+	return count
 }
 
 // topKeys finds the top-level keys of text that may be cut short or malformed.

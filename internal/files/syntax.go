@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -32,7 +33,7 @@ func (f *findings) tree(data []byte) *yaml.Node {
 	}
 	var root *yaml.Node
 	// The YAML parser refuses some JSON, such as a character escaped in two halves.
-	if data = asUTF8(data); json.Valid(data) {
+	if data = asUTF8(data); json.Valid(data) && utf8.Valid(data) {
 		root = jsonTree(data)
 	} else {
 		root = f.yamlTree(data)
@@ -86,10 +87,24 @@ func (f *findings) syntaxError(data []byte, err error) {
 		f.notText(data)
 	case failure.Message == errTooDeep.Error():
 		f.reportAt(markPlace(failure.Mark), "%v", errTooDeep)
+	case strings.EqualFold(filepath.Ext(f.file), ".json") && f.jsonError(data):
 	default:
 		at, advice := explain(data, failure)
 		f.reportAt(at, "invalid YAML: %s", advice)
 	}
+}
+
+// jsonError reports where data stops being JSON, if it does.
+func (f *findings) jsonError(data []byte) bool {
+	failure, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(data, new(json.RawMessage)))
+	if ok {
+		f.reportAt(placeAt(data, int(failure.Offset)-1), "invalid JSON: %v", failure)
+	}
+	return ok
+}
+
+func placeAt(data []byte, offset int) scenario.Place {
+	return (&cursor{data: data, at: fileStart}).moveTo(offset)
 }
 
 func markPlace(mark yaml.Mark) scenario.Place {
@@ -108,7 +123,7 @@ func explain(data []byte, failure *yaml.LoadError) (scenario.Place, string) {
 	case says("tab character"):
 		return at, "a line is indented with a tab; use spaces"
 	case says("mapping values are not allowed"):
-		return at, `a ":" is not expected here; put text that holds ": " in quotes, or check the indentation`
+		return at, `a ":" is not expected here; put text that holds ": " in quotes, or check the indentation and the line above`
 	case says("expected ':'"):
 		return opened, `this line needs a ": " after its key, or more indentation if it goes on from the line above`
 	case says("expected ',' or"):
@@ -117,7 +132,7 @@ func explain(data []byte, failure *yaml.LoadError) (scenario.Place, string) {
 		return opened, "the quote that opens here is never closed"
 	case says("expected key"), says("expected '-'"):
 		return at, message + "; check the indentation, and put quotes around the whole of a text, not a part"
-	case says("escape"), says("hexdecimal"), says("hexadecimal"):
+	case says("escape"), says("hexadecimal"):
 		return at, message + `; inside double quotes write a backslash as \\, or use single quotes`
 	case says("cannot start any token"), says("unknown anchor"), says("alphabetic or numeric"):
 		return at, message + "; put text that starts with a symbol in quotes"
@@ -151,7 +166,7 @@ func (f *findings) notText(data []byte) {
 			offset += size
 			continue
 		}
-		f.reportAt((&cursor{data: data, at: fileStart}).moveTo(offset), "%s", fault)
+		f.reportAt(placeAt(data, offset), "%s", fault)
 		return
 	}
 	f.reportAt(fileStart, "this is not a UTF-8 text file")

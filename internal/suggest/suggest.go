@@ -30,10 +30,7 @@ func Closest(word string, known []string) (name string, found bool) {
 		return "", false
 	}
 	typed := []rune(strings.ToLower(word))
-	best := min(3, (len(typed)+2)/3)
-	if len(typed) < 6 {
-		best = 1
-	}
+	best := min(max(len(typed)/3, 1), max(len(typed)/5, 3)) // the most edits that are a slip
 	for _, candidate := range known {
 		if len(candidate) > 2*longestWord {
 			continue
@@ -54,6 +51,9 @@ func distance(a, b []rune, most int) int {
 	}
 	if swapped(a, b) {
 		return 1
+	}
+	if len(a) == len(b) && len(a) <= 4 && a[0] != b[0] && slices.Equal(a[1:], b[1:]) {
+		return most + 1 // another word, as "done" is to "none"
 	}
 	edits := levenshtein.ComputeDistance(string(a), string(b))
 	if edits >= max(len(a), len(b)) {

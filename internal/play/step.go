@@ -17,8 +17,12 @@ func (p *Player) begin(m *machine.Machine) {
 	m.BeginStep(string(step.Op), Summary(step))
 	result := perform(m, step)
 	switch step.Op {
-	case scenario.OpAdvance, scenario.OpSettle, scenario.OpShutdown, scenario.OpRestart:
+	case scenario.OpAdvance, scenario.OpSettle, scenario.OpRestart:
 		return
+	case scenario.OpShutdown:
+		if !step.Background {
+			return
+		}
 	}
 	if result.Response != journal.ResponsePending || !step.Request.Wait || step.Background {
 		p.end(m, result)
@@ -103,10 +107,12 @@ func (p *Player) carryOn(ctx context.Context, until time.Duration, step *scenari
 	})
 }
 
+// restart crashes and restores the session. With step.Background, the operators
+// who wait in the background outlive the crash, as they do a pinned one.
 func (p *Player) restart(ctx context.Context, step *scenario.Step) error {
 	rig := *p.State().Rig
 	rig.Limits = step.Limits.Over(rig.Limits)
-	return p.driver.Crash(ctx, machine.Restoration{Rig: &rig}, step.Duration)
+	return p.driver.Crash(ctx, machine.Restoration{Rig: &rig, CallersWait: step.Background}, step.Duration)
 }
 
 // end judges the current step by its result.

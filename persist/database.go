@@ -22,11 +22,12 @@ const (
 	// reserve is the free space below which nothing is appended: room for the table
 	// that Badger may be writing, and for the one that the next commit may start.
 	reserve = 2 * (logSize + 2*chunkSize)
-	// Below roomy, sessions close one at a time. They all meet the reserve together,
-	// and would each count on the same free space for their last table.
-	roomy = 1 << 30
-	// entryOverhead is more than a table adds to a value.
-	entryOverhead = 64
+	// With less than roomy free, sessions take turns at tables and at chunks above
+	// bulky. They would otherwise all count on the same free space.
+	roomy = 512 << 20
+	bulky = 32 << 10
+	// entryOverhead is more than Badger adds to a value, in memory or in a file.
+	entryOverhead = 160
 	// batchSize is about how much a reader takes from the database at once.
 	batchSize = 2 << 20
 )
@@ -56,6 +57,7 @@ func badgerOptions(path string) badger.Options {
 // called from several goroutines.
 type database struct {
 	folder folder
+	space  spaceProbe
 	// stuck ends when Badger cannot write a table. It would retry for ever.
 	stuck context.Context
 	fail  context.CancelCauseFunc
@@ -64,7 +66,7 @@ type database struct {
 	// log is the number of the log that Badger appends to.
 	log     uint64
 	nextLog string
-	// logged is the most that the log will take as a table.
+	// logged is at least the size of that log, and of its table.
 	logged int
 	// settling waits for the previous log to become a table.
 	settling sync.WaitGroup
@@ -75,7 +77,7 @@ type database struct {
 
 // openDatabase must be given sound files: Badger panics on some damage, and
 // silently cuts off the rest.
-func openDatabase(f folder) (*database, error) {
+func openDatabase(f folder, space spaceProbe) (*database, error) {
 	// Badger empties a log before deleting it, but cannot open one that is empty.
 	if err := f.removeFiles(func(name string) bool {
 		return isScratchFile(name) || strings.HasSuffix(name, logSuffix) && f.isSpent(name)
@@ -86,7 +88,13 @@ func openDatabase(f folder) (*database, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &database{folder: f}
+	d := &database{folder: f, space: space}
+	if len(before.logs) > 0 { // they become tables now
+		defer d.takeTurn()()
+	}
+	if err := space.require(string(f), reserve); err != nil {
+		return nil, err
+	}
 	d.stuck, d.fail = context.WithCancelCause(context.Background())
 	if d.badger, err = badger.OpenManaged(badgerOptions(string(f)).WithLogger(flushWatcher{d.fail})); err != nil {
 		return nil, err
@@ -123,9 +131,29 @@ func chunkKey(number uint64) []byte { return binary.BigEndian.AppendUint64(nil, 
 // failure returns what has stopped the database for good, if anything has.
 func (d *database) failure() error { return cmp.Or(d.broken, context.Cause(d.stuck)) }
 
-// commit stores one encoded chunk, durably. Once one fails, all later ones do.
-func (d *database) commit(number uint64, value []byte) error {
+// takeTurn keeps other sessions from large writes, if the disk is nearly full,
+// until end is called and the table being written is done.
+func (d *database) takeTurn() (end func()) {
+	if d.space.require(string(d.folder), roomy) == nil {
+		return func() {}
+	}
+	unlock := d.folder.lockStore()
+	return func() {
+		d.settling.Wait()
+		unlock()
+	}
+}
+
+// commit stores one encoded chunk, durably, if there is room for the remaining
+// bytes of its record.
+func (d *database) commit(number uint64, value []byte, remaining int) error {
 	if err := d.failure(); err != nil {
+		return err
+	}
+	if len(value) > bulky || d.logged >= logSize {
+		defer d.takeTurn()()
+	}
+	if err := d.space.require(string(d.folder), reserve+remaining); err != nil {
 		return err
 	}
 	txn := d.badger.NewTransactionAt(number, true)
@@ -181,16 +209,14 @@ func (d *database) read(first, last uint64) (chunks []byte) {
 // close turns the last log into a table and then calls release. With no room for
 // a table, it leaves the log as a crash would, which loses nothing; Badger has no
 // way to close without writing, so its memory is not given back.
-func (d *database) close(space spaceProbe, release func() error) error {
+func (d *database) close(release func() error) error {
 	d.settling.Wait()
 	d.closing.Lock()
 	db := d.badger
 	d.badger = nil
 	d.closing.Unlock()
-	if space.require(string(d.folder), roomy) != nil {
-		defer d.folder.takeTurn()()
-	}
-	if d.stuck.Err() == nil && space.require(string(d.folder), chunkSize+d.logged) != nil {
+	defer d.takeTurn()()
+	if d.stuck.Err() == nil && d.space.require(string(d.folder), chunkSize+d.logged) != nil {
 		return release()
 	}
 	closed := make(chan error, 1)

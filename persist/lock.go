@@ -58,9 +58,9 @@ func (o ownership) release() error {
 	return errors.Join(ignoreMissing(os.Truncate(o.lock.Path(), 0)), o.lock.Unlock())
 }
 
-// takeTurn waits, for a while, until no other session of the store has its turn.
+// lockStore locks the whole store, or gives up on a holder that takes too long.
 // Windows cannot lock a folder, but there a full disk is an ordinary error.
-func (f folder) takeTurn() (end func()) {
+func (f folder) lockStore() (unlock func()) {
 	ctx, cancel := context.WithTimeout(context.Background(), lockPatience)
 	defer cancel()
 	lock := flock.New(filepath.Dir(string(f)), flock.SetFlag(os.O_RDONLY))

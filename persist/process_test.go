@@ -194,7 +194,7 @@ func TestKillsLoseNothingAndFollowersCarryOn(t *testing.T) {
 
 func TestAKillDuringCreateLeavesNoSession(t *testing.T) {
 	dir := shortDir(t)
-	store, creator := open(t, dir), start(t, "stall in create", dir, 3)
+	store, creator := open(t, dir), start(t, "stall in create", dir, 6)
 	creator.await(1)
 	if infos, files := list(t, store), stamps(t, dir); len(infos) != 0 || len(files) < 5 {
 		t.Fatalf("during Create, listed %v and left %v", infos, files)

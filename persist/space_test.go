@@ -3,6 +3,7 @@ package persist_test
 import (
 	"math"
 	"os"
+	"path/filepath"
 	"syscall"
 	"testing"
 
@@ -21,7 +22,7 @@ func fillAfter(store persist.Store, probes int) {
 }
 
 func TestAFullDiskLeavesNoHalfMadeSession(t *testing.T) {
-	for probes := range 4 {
+	for probes := range 6 {
 		dir := shortDir(t)
 		store := open(t, dir)
 		fillAfter(store, probes)
@@ -36,7 +37,7 @@ func TestAFullDiskLeavesNoHalfMadeSession(t *testing.T) {
 func TestARecordThatDoesNotFitIsLeftOutWhole(t *testing.T) {
 	store := open(t, shortDir(t))
 	writer := create(t, store, id, 2, 10)
-	fillAfter(store, 2)
+	fillAfter(store, 4)
 	expectError(t, writer.Append(record(9, 2<<20)), syscall.ENOSPC, "the disk is full")
 	expectRecords(t, store, 2)
 	must(t, writer.Close())
@@ -51,4 +52,24 @@ func TestClosingWithNoRoomAtAllLosesNothing(t *testing.T) {
 	dir := shortDir(t)
 	start(t, "close when full", dir, 3).succeed()
 	carryOn(t, open(t, dir), 3)
+}
+
+func TestOnATightDiskATableIsFinishedBeforeAppendReturns(t *testing.T) {
+	dir := shortDir(t)
+	store := open(t, dir)
+	persist.SetFreeSpace(store, func(string) (uint64, error) { return 20 << 20, nil })
+	writer := create(t, store, id, 1, 10)
+	for last := journal.Seq(2); last < 30; last++ {
+		must(t, writer.Append(record(last, 400<<10)))
+		if logs, _ := filepath.Glob(filepath.Join(dir, id, "*.mem")); len(logs) > 1 && size(logs[0]) > 0 {
+			t.Fatalf("%s is still to be written as a table", logs[0])
+		}
+	}
+}
+
+func size(path string) int64 {
+	if info, err := os.Stat(path); err == nil {
+		return info.Size()
+	}
+	return 0
 }

@@ -57,9 +57,6 @@ func (w *writer) resume(ctx context.Context) error {
 		return err
 	}
 	w.last, w.chunks = records.next-1, records.seen
-	if err := w.store.freeSpace.require(string(w.folder), reserve); err != nil {
-		return err
-	}
 	if err := w.start(); err != nil {
 		return err
 	}
@@ -74,7 +71,7 @@ func (w *writer) start() (err error) {
 	if w.mark, err = w.folder.mapMark(); err != nil {
 		return err
 	}
-	if w.database, err = openDatabase(w.folder); err != nil {
+	if w.database, err = openDatabase(w.folder, w.store.freeSpace); err != nil {
 		return err
 	}
 	w.server = serve(w.folder, w.fetch)
@@ -104,13 +101,10 @@ func (w *writer) Append(record journal.Record) error {
 
 func (w *writer) commitChunk(record journal.Record, offset int) error {
 	rest := record.Data[offset:]
-	if err := w.store.freeSpace.require(string(w.folder), reserve+len(rest)); err != nil {
-		return err
-	}
 	c := chunk{number: w.chunks + 1, after: w.last, last: record.Last, size: len(record.Data), offset: offset, length: min(len(rest), chunkSize)}
 	c.data = rest[:c.length]
 	w.buffer = c.appendTo(w.buffer[:0])
-	if err := w.database.commit(c.number, w.buffer); err != nil {
+	if err := w.database.commit(c.number, w.buffer, len(rest)); err != nil {
 		return err
 	}
 	w.chunks++
@@ -145,7 +139,7 @@ func (w *writer) Close() error {
 	if w.database == nil {
 		return errors.Join(err, w.owner.release())
 	}
-	return errors.Join(err, w.database.close(w.store.freeSpace, w.owner.release))
+	return errors.Join(err, w.database.close(w.owner.release))
 }
 
 // index tells which chunks hold the committed records.

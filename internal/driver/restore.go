@@ -42,7 +42,16 @@ func fold(events iter.Seq2[journal.Event, error], more func(journal.Event) bool)
 	return state, nil
 }
 
-// Open takes over a saved session and folds its journal, as Load does. It writes
+// Verify refuses a journal whose events each follow from the last, but which ends
+// in a state that no input leaves.
+func Verify(state *machine.State) error {
+	if broken := state.Audit(); broken != nil {
+		return journal.Damaged(state.Seq, broken)
+	}
+	return nil
+}
+
+// Open takes over a saved session, and loads and verifies its journal. It writes
 // and starts nothing: Restore or Continue comes next. config.World may wait for
 // SetWorld, since which world suits a session depends on its journal.
 func Open(ctx context.Context, config Config, id identity.SessionID, visit func(journal.Event)) (*Driver, error) {
@@ -51,6 +60,9 @@ func Open(ctx context.Context, config Config, id identity.SessionID, visit func(
 		return nil, storeFailed("open the session", err)
 	}
 	state, err := Load(ctx, config.Store, id, visit)
+	if err == nil {
+		err = Verify(state)
+	}
 	if err != nil {
 		_ = writer.Close() // nothing was written, and err says more
 		return nil, err

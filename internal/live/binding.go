@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/rigdeck/rigdeck/core/identity"
@@ -85,10 +86,17 @@ func (w *World) bind(ctx context.Context, mode loop.Mode, served map[string][]lo
 			}
 			w.toolsets, served[server] = append(w.toolsets, toolset), toolset.Tools()
 		}
+		var names []string
 		for _, tool := range served[server] {
-			if spec := tool.Spec(); len(use.Only) == 0 || slices.Contains(use.Only, spec.Name) {
+			spec := tool.Spec()
+			if names = append(names, spec.Name); len(use.Only) == 0 || slices.Contains(use.Only, spec.Name) {
 				spec.Name, spec.Capability = server+loop.ServerSeparator+spec.Name, loop.Capability(server)
 				bound.add(spec, tool)
+			}
+		}
+		for _, wanted := range use.Only {
+			if !slices.Contains(names, wanted) {
+				return nil, fmt.Errorf("tool server %s has no tool %q; it has %s", server, wanted, strings.Join(names, ", "))
 			}
 		}
 	}

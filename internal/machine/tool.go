@@ -13,6 +13,7 @@ import (
 // What a model is told of a call that gave no result of its own.
 const (
 	malformedResult   = "The arguments are not a JSON object, so the tool was not run. Correct the call."
+	cutOffResult      = "Your reply ran into its output limit inside this call, so the tool was not run. Do the work in smaller calls."
 	deniedResult      = "The operator denied this call, so it was not run. Do not repeat it."
 	interruptedResult = "This call was interrupted, and may have had part of its effect."
 	unansweredResult  = "This call was interrupted while it waited for approval, and was not run."
@@ -54,6 +55,8 @@ func (m *Machine) decideTool(call *Call) {
 	var result string
 	if refusal != nil {
 		result = subagent.Result{}.WithError(refusal).String()
+	} else if outcome == journal.ToolFailed && call.Loop.truncated {
+		result = cutOffResult
 	} else if outcome == journal.ToolFailed {
 		result = malformedResult
 	}

@@ -1,0 +1,48 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rigdeck/rigdeck/core/identity"
+	"github.com/rigdeck/rigdeck/core/session/journal"
+	"github.com/rigdeck/rigdeck/internal/export"
+	"github.com/rigdeck/rigdeck/internal/files"
+	"github.com/rigdeck/rigdeck/internal/snapshot"
+	"github.com/rigdeck/rigdeck/persist"
+)
+
+func (a *app) exportCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "export ID",
+		Short: "Print a scenario that replays a session offline",
+		Long: "Print a scenario with the session's replies, tool results, timings and operator steps, and with\n" +
+			"expectations of its outcomes. It replays with no key and no side effect.",
+		Example: "  rigdeck sessions export 3fa9 --out review.yaml && rigdeck test review.yaml",
+	}
+	out := command.Flags().String("out", "", "write the scenario to `FILE`, and its golden beside it; neither may exist")
+	return a.onSession(command, func(ctx context.Context, store persist.Store, id identity.SessionID) error {
+		var events []journal.Event
+		for event, err := range journal.Read(ctx, store, id, 1) {
+			if err != nil {
+				return err
+			}
+			events = append(events, event)
+		}
+		s, err := export.Scenario(events)
+		if err != nil {
+			return err
+		}
+		text := files.Write(s)
+		if *out == "" {
+			_, _ = a.stdout.Write(text) // the error is kept for Main
+			return nil
+		}
+		golden, err := snapshot.Take(ctx, s)
+		if err != nil {
+			return err
+		}
+		return a.createFiles(newFile{*out, text}, newFile{snapshot.GoldenPath(*out, ""), golden.Trace})
+	})
+}

@@ -1,0 +1,112 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rigdeck/rigdeck/core/identity"
+	"github.com/rigdeck/rigdeck/core/session/journal"
+	"github.com/rigdeck/rigdeck/internal/driver"
+	"github.com/rigdeck/rigdeck/internal/files"
+	"github.com/rigdeck/rigdeck/internal/play"
+	"github.com/rigdeck/rigdeck/internal/suggest"
+	"github.com/rigdeck/rigdeck/persist"
+	"github.com/rigdeck/rigdeck/tui"
+)
+
+func (a *app) resumeCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "resume ID",
+		Short: "Go on with a saved session",
+		Long: "Go on with a saved session, after a crash, a signal or a shutdown. It opens in the workbench\n" +
+			"unless an output flag is given or there is no terminal. A scenario goes on at its step.",
+		Example: "  rigdeck sessions resume 3fa9\n  rigdeck sessions resume 3fa9 --live --limit tokens=200000 --json",
+	}
+	out := a.outputFlags(command)
+	a.live.register(command)
+	a.live.registerGrace(command)
+	limits := limitFlag(command)
+	asTrace := command.Flags().Bool("trace", false, "print the readable trace instead of opening the workbench")
+	rigFile := command.Flags().String("rig", "", "take limits, instructions and models from `FILE`, which must have the session's fingerprint")
+	return a.onSession(command, func(ctx context.Context, store persist.Store, id identity.SessionID) (err error) {
+		how := play.Resumption{ID: id}
+		if how.Limits, err = limits(); err != nil {
+			return err
+		}
+		if *rigFile != "" {
+			s, err := files.Load(*rigFile)
+			if err != nil {
+				return err
+			}
+			how.Rig = &s.Rig
+		}
+		if out.asTrace() && !*asTrace && hasTerminal() {
+			how.Reopen = true
+			return a.workbench(ctx, tui.Config{Store: store, Resume: &how})
+		}
+		if out.asTrace() {
+			how.Past = func(event journal.Event) { out.show(event) }
+		}
+		return out.play(ctx, store, func(ctx context.Context, options play.Options) (*play.Player, error) {
+			return play.Resume(ctx, how, options)
+		})
+	})
+}
+
+func (a *app) forkCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "fork ID",
+		Short: "Copy a session up to some event, as a new session",
+		Long: "Copy a session up to some event, and print the new session's id. The original is not touched.\n" +
+			"`sessions show ID --events` gives the events' positions.",
+		Example: "  rigdeck sessions resume $(rigdeck sessions fork 3fa9 --at 40 --limit quota=8)",
+	}
+	at := command.Flags().Int64("at", 0, "keep events 1 to `SEQ`, and the rest of that event's decision (default: all)")
+	limits := limitFlag(command)
+	return a.onSession(command, func(ctx context.Context, store persist.Store, id identity.SessionID) (err error) {
+		branch := driver.Branch{From: id, At: journal.Seq(*at)}
+		if branch.Limits, err = limits(); err != nil {
+			return err
+		}
+		if command.Flags().Changed("at") && *at < 1 {
+			return fmt.Errorf("--at %d: the first event is 1", *at)
+		}
+		fork, kept, err := driver.Fork(ctx, store, branch)
+		if err != nil {
+			return err
+		}
+		if branch.At != 0 && kept != branch.At {
+			a.warn("Kept events 1 to %d: event %d is part of one decision that ends there.", kept, branch.At)
+		}
+		fmt.Fprintln(a.stdout, fork)
+		return nil
+	})
+}
+
+// limitFlag adds --limit to a command, and returns the function that reads it.
+func limitFlag(command *cobra.Command) func() (journal.Limits, error) {
+	given := command.Flags().StringToInt64("limit", nil, "change a limit, as `KEY=N`; what was used stays used")
+	return func() (limits journal.Limits, err error) {
+		var keys []string
+		for _, limit := range limits.List() {
+			keys = append(keys, limit.Key)
+		}
+		for _, key := range slices.Sorted(maps.Keys(*given)) {
+			if !slices.Contains(keys, key) {
+				return limits, fmt.Errorf("--limit: there is no limit %q%s", key, suggest.Hint(key, keys))
+			}
+			if (*given)[key] < 1 {
+				return limits, fmt.Errorf("--limit: %s must be at least 1", key)
+			}
+		}
+		// The JSON keys of Limits are the same keys.
+		encoded, _ := json.Marshal(*given)
+		err = json.Unmarshal(encoded, &limits)
+		return limits, err
+	}
+}

@@ -1,0 +1,14 @@
+// Command rigdeck is a terminal workbench for scoped delegation between LLM agents.
+package main
+
+import (
+	"os"
+
+	"github.com/rigdeck/rigdeck/internal/cli"
+	"github.com/rigdeck/rigdeck/internal/quietterm"
+)
+
+func main() {
+	quietterm.Restore()
+	os.Exit(cli.Main(os.Args[1:]))
+}

@@ -1,0 +1,139 @@
+// Command bench runs rigdeck, eino and bare Badger commits in turn, in one process,
+// and prints medians and ratios. docs/performance.md gives the method.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"runtime"
+	"runtime/pprof"
+	"slices"
+	"time"
+
+	"github.com/rigdeck/rigdeck/persist"
+)
+
+var (
+	size    = flag.Int("n", 10_000, "delegations in a run; the large runs have ten times as many")
+	rounds  = flag.Int("rounds", 5, "runs of each kind")
+	quick   = flag.Bool("quick", false, "leave out the large serial run on Badger, which takes a minute")
+	profile = flag.String("cpuprofile", "", "write a CPU profile to `file`")
+)
+
+// series is the outcomes of one kind of run.
+type series struct {
+	name     string
+	n        int
+	rounds   int
+	run      func(dir string) (outcome, error)
+	outcomes []outcome
+}
+
+func (s *series) median(of func(outcome) float64) float64 {
+	var values []float64
+	for _, o := range s.outcomes {
+		values = append(values, of(o))
+	}
+	slices.Sort(values)
+	return values[len(values)/2]
+}
+
+// each returns the median of a figure, per delegation.
+func (s *series) each(of func(outcome) float64) float64 { return s.median(of) / float64(s.n) }
+
+func (s *series) seconds() float64 {
+	return s.each(func(o outcome) float64 { return o.took.Seconds() })
+}
+
+func (s *series) restoreSeconds() float64 {
+	return s.each(func(o outcome) float64 { return o.restore.Seconds() })
+}
+
+type suite struct{ all []*series }
+
+func (s *suite) add(name string, n int, run func(dir string) (outcome, error)) *series {
+	added := &series{name: name, n: n, rounds: *rounds, run: run}
+	s.all = append(s.all, added)
+	return added
+}
+
+func (s *suite) eino(name string, w workload) *series {
+	return s.add("eino, "+name, w.n, func(string) (outcome, error) {
+		took, err := runEino(context.Background(), w)
+		return outcome{took: took}, err
+	})
+}
+
+func (s *suite) memory(name string, w workload) *series {
+	return s.add("rigdeck in memory, "+name, w.n, func(string) (outcome, error) {
+		return runRigdeck(context.Background(), w, persist.Memory())
+	})
+}
+
+func (s *suite) badger(name string, w workload) *series {
+	return s.add("rigdeck on Badger, "+name, w.n, func(dir string) (outcome, error) {
+		store, err := persist.Open(dir)
+		if err != nil {
+			return outcome{}, err
+		}
+		result, err := runRigdeck(context.Background(), w, store)
+		return result, errors.Join(err, store.Close())
+	})
+}
+
+func (s *suite) bare(n int) *series {
+	return s.add("two bare synced commits", n, func(dir string) (outcome, error) {
+		took, err := runBare(dir, 2*n)
+		return outcome{took: took}, err
+	})
+}
+
+// measure takes the kinds in turn, so that a slow spell of the machine hits all.
+func (s *suite) measure() error {
+	for round := range *rounds {
+		fmt.Fprintf(os.Stderr, "round %d of %d\n", round+1, *rounds)
+		for _, kind := range s.all {
+			if round >= kind.rounds {
+				continue
+			}
+			dir, err := os.MkdirTemp("", "rigdeck-bench")
+			if err != nil {
+				return err
+			}
+			runtime.GC()
+			result, err := kind.run(dir)
+			if err := errors.Join(err, os.RemoveAll(dir)); err != nil {
+				return fmt.Errorf("%s: %w", kind.name, err)
+			}
+			kind.outcomes = append(kind.outcomes, result)
+		}
+	}
+	return nil
+}
+
+func main() {
+	flag.Parse()
+	if *profile != "" {
+		file, err := os.Create(*profile)
+		if err == nil {
+			err = pprof.StartCPUProfile(file)
+		}
+		if err != nil {
+			log.Fatal(err)
+		}
+	}
+	var s suite
+	targets := plan(&s, *size)
+	began := time.Now()
+	err := s.measure()
+	if pprof.StopCPUProfile(); err != nil {
+		log.Fatal(err)
+	}
+	printResults(s.all, targets)
+	fmt.Printf("\n%s/%s, %d cores, %s, %d rounds in %s\n",
+		runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), runtime.Version(), *rounds, time.Since(began).Round(time.Second))
+}

@@ -188,7 +188,9 @@ func (e *emitter) indent(spaces int) {
 	}
 }
 
+// printable allows the joiners that Persian words and many emoji hold.
 func printable(text, also string) bool {
+	also += "\u200c\u200d"
 	return !strings.ContainsFunc(text, func(r rune) bool { return !strconv.IsPrint(r) && !strings.ContainsRune(also, r) })
 }
 

@@ -136,9 +136,9 @@ func (d *decoder) scenario(root *yaml.Node, s *scenario.Scenario) {
 		s.Rig = d.rig(rig)
 	}
 	s.Script = d.script(f.get("script"))
-	s.Steps = each(f.get("steps"), d.step)
+	s.Steps = each(d, f.get("steps"), d.step)
 	s.Restarts = d.count(d.fields(f.get("explore"), &exploreRecord).get("restarts"), 0, MaxRepeat)
-	s.Crashes = each(f.get("crashes"), d.seq)
+	s.Crashes = each(d, f.get("crashes"), d.seq)
 }
 
 func (d *decoder) rigFile(reference *yaml.Node) (rig scenario.Rig) {

@@ -34,7 +34,7 @@ func sample(t testing.TB, name string) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return strings.ReplaceAll(string(data), "\r\n", "\n")
+	return string(data)
 }
 
 // placeless clears what depends on where and how a file was written.

@@ -29,9 +29,7 @@ func TestMistakesAreExplained(t *testing.T) {
 		title, source, _ := strings.Cut(mistake, "\n")
 		fmt.Fprintf(&out, "=== %s\n%v\n", strings.TrimPrefix(title, "=== "), problemsOf(t, source))
 	}
-	goldie.New(t, goldie.WithEqualFn(func(got, want []byte) bool {
-		return string(got) == strings.ReplaceAll(string(want), "\r\n", "\n")
-	})).Assert(t, "mistakes", []byte(out.String()))
+	goldie.New(t).Assert(t, "mistakes", []byte(out.String()))
 }
 
 func TestWhatIsNotTextIsPlaced(t *testing.T) {

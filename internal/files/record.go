@@ -3,11 +3,8 @@ package files
 import (
 	"iter"
 	"slices"
-	"unicode/utf8"
 
 	"go.yaml.in/yaml/v4"
-
-	"github.com/rigdeck/rigdeck/internal/suggest"
 )
 
 // record is a mapping with fixed keys. The loader and the schema both read it.
@@ -84,81 +81,6 @@ func (d *decoder) fields(n *yaml.Node, r *record) fields {
 	return f
 }
 
-// unknownKey reports a key, and returns the one that was meant if that is absent.
-func (d *decoder) unknownKey(f fields, key, value *yaml.Node) (meant string) {
-	const unknown = "unknown key %s in %s%s"
-	known := f.names()
-	meant, near := suggest.Closest(key.Value, known)
-	switch home := homeOf(key.Value, f.record); {
-	case home != "":
-		d.report(key, unknown, quote(key.Value), f.what, "; it belongs "+home)
-		return ""
-	case lacksColon(key, value):
-		d.report(key, unknown, quote(key.Value), f.what, "; "+commaAdvice)
-		return ""
-	default:
-		d.report(key, unknown, quote(key.Value), f.what, choice{key.Value, known})
-	}
-	if !near || d.more || f.get(meant) != nil {
-		return ""
-	}
-	for other := range pairs(f.node) {
-		if other.Value == meant {
-			return ""
-		}
-	}
-	return meant
-}
-
-// homeOf says where a key goes that is often written one level off.
-func homeOf(name string, in *record) string {
-	inAction := name == "to" || startStepRecord.index(name) >= 0 || sendStepRecord.index(name) >= 0
-	switch in {
-	case &scenarioRecord:
-		if rigRecord.index(name) >= 0 {
-			return `under "rig"`
-		}
-	case &entryRecord:
-		if slices.Contains(callKinds, name) {
-			return `in a list under "calls"`
-		}
-	case &stepRecord, &callRecord:
-		if inAction {
-			return "one level further in, under the action"
-		}
-	case &startCallRecord, &sendCallRecord, &childCallRecord:
-		if name == "times" {
-			return "one level further out, beside the action"
-		}
-	case &submitRecord, &startStepRecord, &sendStepRecord, &childStepRecord:
-		if name == "expect" {
-			return "one level further out, beside the action"
-		}
-	}
-	return ""
-}
-
-const (
-	commaAdvice = `inside {...} put text that holds a comma in quotes, and a space after each ":"`
-	noColon     = "this is read as a key with no value; " + commaAdvice
-)
-
-// lacksColon spots the "world" of {say: Hello, world}, which YAML takes for a
-// key with no value: that value starts just where the key ends.
-func lacksColon(key, value *yaml.Node) bool {
-	return empty(value) && key.Style == 0 && value.Line == key.Line && value.Column == key.Column+utf8.RuneCountInString(key.Value)
-}
-
-// checkColons reports such keys where any key is allowed, or text would be cut unnoticed.
-func (d *decoder) checkColons(n *yaml.Node) {
-	for i, child := range n.Content {
-		if n.Kind == yaml.MappingNode && i%2 == 0 && lacksColon(child, n.Content[i+1]) {
-			d.report(child, noColon)
-		}
-		d.checkColons(child)
-	}
-}
-
 // missing reports what a record lacks, unless an earlier problem may be why.
 func (d *decoder) missing(f fields, what string) {
 	if !f.flawed {
@@ -204,11 +126,15 @@ func items(n *yaml.Node) []*yaml.Node {
 	return []*yaml.Node{n}
 }
 
-// each reads a list's items. It returns nil if there are none.
-func each[T any](n *yaml.Node, read func(*yaml.Node) T) []T {
+// each reads a list's items, as far as their problems would still be shown. It
+// returns nil if there are none.
+func each[T any](d *decoder, n *yaml.Node, read func(*yaml.Node) T) []T {
 	list := items(n)
 	values := slices.Grow([]T(nil), len(list))
 	for _, item := range list {
+		if d.more && item.Line > d.kept[MaxProblems-1].Line {
+			break
+		}
 		values = append(values, read(item))
 	}
 	return values

@@ -18,7 +18,7 @@ func (d *decoder) script(n *yaml.Node) (script map[string][]scenario.Entry) {
 		if err := d.team.checkScriptKey(name.Value); err != nil {
 			d.report(name, "script for %s: %v", quote(name.Value), err)
 		}
-		put(&script, name.Value, each(entries, d.entry))
+		put(&script, name.Value, each(d, entries, d.entry))
 	}
 	return script
 }
@@ -108,7 +108,7 @@ func (d *decoder) timing(f fields) scenario.Timing {
 }
 
 func (d *decoder) calls(n *yaml.Node) []scenario.Call {
-	calls, total := each(n, d.call), 0
+	calls, total := each(d, n, d.call), 0
 	for _, call := range calls {
 		if total += max(call.Times, 1); total > MaxCalls {
 			d.reportAt(call.Place, "with this call, the entry is over the limit of %d calls", MaxCalls)

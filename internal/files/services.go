@@ -163,11 +163,12 @@ func (d *decoder) env(n *yaml.Node) (env map[string]string) {
 func (d *decoder) headers(n *yaml.Node) (headers map[string]string) {
 	for name, value := range d.named(n, `"headers"`) {
 		text := d.text(value)
-		if lacksColon(name, value) {
+		switch {
+		case lacksColon(name, value):
 			d.report(name, noColon)
-		} else if !madeOf(name.Value, "!#$%&'*+-.^_`|~") {
+		case !madeOf(name.Value, "!#$%&'*+-.^_`|~"):
 			d.report(name, "expected a header's name, such as Authorization")
-		} else if strings.ContainsFunc(text, func(r rune) bool { return r != '\t' && unicode.IsControl(r) }) {
+		case strings.ContainsFunc(text, func(r rune) bool { return r != '\t' && unicode.IsControl(r) }):
 			d.report(value, "a header's value must be one line with no control characters")
 		}
 		put(&headers, name.Value, text)

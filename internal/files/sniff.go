@@ -50,7 +50,7 @@ func Sniff(path string) Kind {
 		return Scenario
 	}
 	cut := len(head) == sniffBytes
-	head = asUTF8(head)
+	head = bytes.ReplaceAll(asUTF8(head), []byte("\r"), []byte("\n"))
 	keys := topKeys(head)
 	switch kind := kindOfKeys(keys); {
 	case kind != NotOurs && plainlyOurs(keys, head):

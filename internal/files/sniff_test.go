@@ -15,7 +15,7 @@ func TestOnlyOurFilesAreSniffedOut(t *testing.T) {
 		},
 		Scenario: {
 			sample(t, "everything.yaml"), "rig: team.yaml", "rgi: team.yaml\nstep: []", "title: x\nteam: t.yaml\nsteps:\n- submit: Hi",
-			"name: \"open\nrig: team.yaml\nsteps: [", `{"name": "a{", "rig": "team.json"}`, "--- {rig: team.yaml}",
+			"name: \"open\nrig: team.yaml\nsteps: [", `{"name": "a{", "rig": "team.json"}`, "--- {rig: team.yaml}", "name: x\rrig: team.yaml\r",
 			"steps:\n" + strings.Repeat("  - advance: 1s\n", 50_000) + "rig: team.yaml",
 			"description: " + strings.Repeat("x", 2*sniffBytes) + "\nrig: team.yaml",
 		},

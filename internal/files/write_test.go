@@ -47,7 +47,7 @@ func TestRandomScenariosSurviveWriting(t *testing.T) {
 // awkwardText joins pieces that mean something to YAML.
 func awkwardText() *rapid.Generator[string] {
 	piece := rapid.OneOf(rapid.StringN(0, 3, -1), rapid.SampledFrom([]string{
-		"a", "word", "no", "~", "null", "True", "010", "1.10", "<<", "---", "...", "é", strings.Repeat("long ", 250), "\xff", "\x00", "\x1b", "\u0085", "\u2028", "\ufeff",
+		"a", "word", "no", "~", "null", "True", "010", "1.10", "<<", "---", "...", "é", strings.Repeat("long ", 250), "\xff", "\x00", "\x1b", "\u0085", "\u2028", "\ufeff", "\u200d",
 	}), rapid.SampledFrom([]string{"a", " ", "  ", "\n", "\n\n", "\t", "\n\t", "\n ", "\r"}), rapid.SampledFrom(strings.Split(`:#,[]{}"'\-?|>!&*%@`, "")))
 	return rapid.Map(rapid.SliceOfN(piece, 0, 6), func(pieces []string) string { return strings.Join(pieces, "") })
 }
@@ -109,4 +109,12 @@ func FuzzParse(f *testing.F) {
 			t.Fatalf("an error with no place: %v", err)
 		}
 	})
+}
+
+func TestALongResultSurvivesWriting(t *testing.T) {
+	for _, piece := range []string{"a line of a log\n", "\n", "\x00", "\xff"} {
+		s := holding("a", 0)
+		s.Script["a"][1].Calls[0].Result = "a" + strings.Repeat(piece, 1<<18/len(piece))
+		checkRoundTrip(t, s)
+	}
 }

@@ -1,0 +1,56 @@
+package importer
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+)
+
+// document matches the names of files that lie beside agents and are not one.
+var document = regexp.MustCompile(`^((?i:readme([._-].*)?|contributing|changelog|licen[cs]e|code.of.conduct)|CLAUDE|AGENTS|SECURITY|SKILL)$`)
+
+// readSubagent adds a Claude Code subagent file to the pool.
+func (s spot) readSubagent(content string) {
+	start := frontMatterStart.FindString(content)
+	if start == "" {
+		s.readBarePrompt(content)
+		return
+	}
+	skipped, rest := strings.Count(start, "\n"), content[len(start):]
+	s.line, s.column = skipped, 1
+	end := frontMatterEnd.FindStringIndex(rest)
+	if end == nil {
+		s.note("skipped: the front matter that starts here has no closing ---")
+		return
+	}
+	front, twice := s.frontMatter(rest[:end[0]], skipped)
+	name, description, body := front.take("name"), front.take("description"), strings.TrimLeft(rest[end[1]:], "\n")
+	if stem(s.file) == "SKILL" || name == nil && (document.MatchString(stem(s.file)) || description == nil && strings.TrimSpace(body) == "") {
+		s.note("skipped: it is not an agent")
+		return
+	}
+	a := s.at(name).newAgent(cmp.Or(strings.TrimSpace(text(name)), stem(s.file)))
+	if text(name) == "" {
+		a.note("it has no name; took the file's")
+	}
+	a.Description, a.Instructions, a.Model = text(description), body, a.claudeModel(front.take("model"))
+	grants := a.claudeGrants(front)
+	restrictions := a.claudeRestrictions(front)
+	if twice != nil {
+		restrictions = append(restrictions, restriction{twice, twice.Value + " is given twice", matching("*")})
+	}
+	a.equip(grants, restrictions)
+	a.dropRest(front, "")
+	s.pool = append(s.pool, a)
+}
+
+func (s spot) readBarePrompt(content string) {
+	if document.MatchString(stem(s.file)) || strings.TrimSpace(content) == "" {
+		s.note("skipped: it is not an agent")
+		return
+	}
+	a := s.newAgent(stem(s.file))
+	a.note("it has no front matter; took the file's name, and gave it no tools")
+	a.Instructions, a.Model = content, s.sessionModel()
+	s.pool = append(s.pool, a)
+}

@@ -3,6 +3,7 @@ package importer
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -29,6 +30,11 @@ func (s spot) readSubagent(content string) {
 		s.note("skipped: it is not an agent")
 		return
 	}
+	if !slices.ContainsFunc(front.fields, func(f *field) bool { return slices.Contains(knownKeys, fold(f.key.Value)) }) {
+		s.dropRest(front, "")
+		s.readBarePrompt(body)
+		return
+	}
 	a := s.at(name).newAgent(cmp.Or(strings.TrimSpace(text(name)), stem(s.file)))
 	if text(name) == "" {
 		a.note("it has no name; took the file's")
@@ -50,7 +56,7 @@ func (s spot) readBarePrompt(content string) {
 		return
 	}
 	a := s.newAgent(stem(s.file))
-	a.note("it has no front matter; took the file's name, and gave it no tools")
+	a.note("no front matter says what it is; took the file's name, and gave it no tools")
 	a.Instructions, a.Model = content, s.sessionModel()
 	s.pool = append(s.pool, a)
 }

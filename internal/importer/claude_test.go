@@ -44,8 +44,10 @@ func TestASubagentKeepsItsTextHoweverItWasSaved(t *testing.T) {
 }
 
 func TestAFileWithNoFrontMatterGetsItsNameAndNoTools(t *testing.T) {
-	got := importTree(t, tree{"helper.md": "# Help\n"})
-	equal(t, got.Loops, []scenario.Loop{{Name: "helper", Instructions: "# Help\n"}})
+	for _, front := range []string{"", "---\n---\n", "---\ntitle: A page\n---\n"} {
+		got := importTree(t, tree{"helper.md": front + "# Help\n"})
+		equal(t, got.Loops, []scenario.Loop{{Name: "helper", Instructions: "# Help\n"}})
+	}
 }
 
 func TestASubagentGetsNoMoreToolsThanItHad(t *testing.T) {
@@ -62,6 +64,7 @@ func TestASubagentGetsNoMoreToolsThanItHad(t *testing.T) {
 		"tools:":                                "",
 		`tools: ""`:                             "",
 		"tools: Read,Bash, WebFetch, Task":      "read_file shell",
+		"tools: Read, sheet editor":             "read_file",
 		"tools: Read Write":                     "read_file write_file",
 		"tools: [Glob, LS, MultiEdit]":          "list_files edit_file",
 		"tools:\n- Read\n- Bash(*)":             "read_file shell",

@@ -23,8 +23,8 @@ var claudeTools = []counterpart{
 var (
 	// toolRule matches one entry of a list of tools, such as Read or Bash(git add:*).
 	toolRule = regexp.MustCompile(`([^\s,()\[\]"']+)(\s*\((?:[^()]|\([^()]*\))*(?:\)|.*))?`)
-	// sentence matches a list that says more than names, such as "all except Bash".
-	sentence = regexp.MustCompile(`(^|[\s,])([a-z]+|#) +\w`)
+	// sentence matches a list that takes names back, such as "all except Bash".
+	sentence = regexp.MustCompile(`(?i)(^|[\s,])(no|not|never|but|except|excluding|without|minus|#) +\w`)
 )
 
 // rule is an entry of tools or disallowedTools.

@@ -49,9 +49,15 @@ type World struct {
 
 	mutex sync.Mutex
 	inbox []func(*machine.Machine)
-	spare []func(*machine.Machine)
 	wake  chan struct{}
+	// taken is the inbox as it last was, of which the first fed are done.
+	taken []func(*machine.Machine)
+	fed   int
 }
+
+// inputsPerCommit is enough to make a sync's cost small, and few enough that a
+// commit's buffers stay in the processor's cache.
+const inputsPerCommit = 768
 
 // New returns a world whose tool servers are not yet open.
 func New(config Config) *World {
@@ -136,16 +142,18 @@ func (w *World) Await(ctx context.Context, m *machine.Machine, until time.Durati
 }
 
 func (w *World) feed(m *machine.Machine) bool {
-	w.mutex.Lock()
-	inputs := w.inbox
-	w.inbox = w.spare
-	w.mutex.Unlock()
+	if w.fed == len(w.taken) {
+		w.mutex.Lock()
+		w.taken, w.inbox, w.fed = w.inbox, w.taken[:0], 0
+		w.mutex.Unlock()
+	}
+	inputs := w.taken[w.fed:min(len(w.taken), w.fed+inputsPerCommit)]
 	for _, input := range inputs {
 		w.Input(m)
 		input(m)
 	}
 	clear(inputs)
-	w.spare = inputs[:0]
+	w.fed += len(inputs)
 	return len(inputs) > 0
 }
 

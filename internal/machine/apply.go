@@ -98,5 +98,6 @@ func onLoop[E journal.Body](s *State, id identity.LoopID, event E, apply func(*S
 	if err := apply(s, l, event); err != nil {
 		return fmt.Errorf("%s: %w", id, err)
 	}
+	s.relist(l)
 	return nil
 }

@@ -37,7 +37,9 @@ func (s *State) messageEnded(e *journal.MessageEnded) error {
 		s.resolve(call, message.result().String(), e.Response != journal.ResponseCompleted)
 	case journal.PathHandBack:
 		s.handBack(message)
+		s.relist(message.From)
 	}
+	s.relist(target)
 	return nil
 }
 

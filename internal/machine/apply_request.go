@@ -111,6 +111,7 @@ func (s *State) messageAdmitted(e *journal.MessageAdmitted) error {
 	push(s, &s.Messages, message)
 	push(s, &target.queue, message)
 	set(s, &s.Pending, s.Pending+1)
+	s.relist(target)
 	if e.Delivery == journal.DeliveryQueued {
 		set(s, &target.Queued, target.Queued+1)
 	}

@@ -3,6 +3,7 @@ package machine
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/rigdeck/rigdeck/core/identity"
 	"github.com/rigdeck/rigdeck/core/loop"
@@ -84,7 +85,8 @@ func (s *State) modelCalled(l *Loop, e *journal.ModelCalled) error {
 	// A message enters the history only now, so a withdrawn one never does.
 	if e.Delivers != 0 {
 		set(s, &l.Current.Delivery, journal.DeliveryDelivered)
-		push(s, &l.Transcript, loop.Message{Role: loop.RoleUser, Text: l.Current.Text})
+		// A reply will follow, and most children's histories end there.
+		set(s, &l.Transcript, append(slices.Grow(l.Transcript, 2), loop.Message{Role: loop.RoleUser, Text: l.Current.Text}))
 	}
 	set(s, &l.Stage, CallingModel)
 	set(s, &l.ticket, s.Seq)

@@ -123,6 +123,7 @@ func (a *auditor) work(l *Loop) {
 	a.require(!l.holding() || l.Parent != nil && counts.outstanding > 0, l, "only a child with a hand-back to come holds a message")
 	busy := l.State() == journal.LoopWorking || l.State() == journal.LoopWaiting
 	a.require(busy || counts.pending == 0 && l.Stage == NoTurn, l, "an idle or closed loop has no work")
+	a.require(l.Parent == nil || l.busy.listed == (busy || l.busy.first != nil), l, "an interrupt can find every loop with work")
 	if l.Stage != NoTurn {
 		a.turns++
 	}

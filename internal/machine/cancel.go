@@ -55,7 +55,7 @@ func (m *Machine) interruptAll() {
 // cancelTurn interrupts all below l, and then ends l's own turn. In that order
 // every waiting Subagent call gets its result, and the history stays whole.
 func (m *Machine) cancelTurn(l *Loop, response journal.Response) {
-	for _, child := range l.Children {
+	for _, child := range l.BusyChildren() {
 		m.interrupt(child)
 	}
 	calls := l.Calls

@@ -66,6 +66,7 @@ type Loop struct {
 
 	wakes     bool // a waiting hand-back is to start a turn
 	truncated bool // the last reply ran into the model's output limit
+	busy      busyLinks
 	closed    journal.LoopState
 	queue     []*Message // the head is never one that has ended
 	grants    map[loop.Capability]Grant

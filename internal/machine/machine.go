@@ -51,8 +51,16 @@ func (m *Machine) At(now time.Duration) *Machine {
 func (m *Machine) Take() Output {
 	m.seal()
 	out := m.out
-	m.out = Output{Events: out.Events[:0], Started: out.Started[:0], Dropped: out.Dropped[:0], Answered: out.Answered[:0]}
+	m.out = Output{Events: reuse(out.Events), Started: reuse(out.Started), Dropped: reuse(out.Dropped), Answered: reuse(out.Answered)}
 	return out
+}
+
+// reuse empties a buffer, and lets go of one that a huge input made large.
+func reuse[T any](buffer []T) []T {
+	if cap(buffer) > 1<<13 {
+		return nil
+	}
+	return buffer[:0]
 }
 
 func (m *Machine) seal() {
@@ -85,7 +93,7 @@ func (m *Machine) settle() {
 		m.advance(m.stirred[i])
 		m.grantSlots()
 	}
-	m.stirred = m.stirred[:0]
+	m.stirred = reuse(m.stirred)
 	if s.Phase == Closing && s.Idle() {
 		m.drop(s.grace)
 		m.emit(&journal.SessionClosed{})

@@ -1,6 +1,7 @@
 package machine
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/rigdeck/rigdeck/core/loop"
@@ -52,6 +53,8 @@ func (m *Machine) Replied(job Job, reply loop.Reply) {
 			reply.Calls[i].ID = "call_" + strconv.Itoa(l.ModelCalls+1) + "_" + strconv.Itoa(i+1)
 		}
 	}
+	// A start is four events and a job.
+	m.out.Events, m.out.Started = slices.Grow(m.out.Events, 4*len(reply.Calls)+1), slices.Grow(m.out.Started, len(reply.Calls))
 	m.emit(&journal.ModelReplied{Loop: l.ID, Reply: reply})
 	if len(reply.Calls) == 0 {
 		m.completeTurn(l, reply)

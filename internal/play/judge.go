@@ -42,7 +42,7 @@ func Blocker(l *machine.Loop) string {
 	case l.Stage == machine.AwaitingSlot:
 		return fmt.Sprintf("%s waits for a model slot", l.ID)
 	case l.State() == journal.LoopWaiting:
-		for _, child := range l.Children {
+		for _, child := range l.BusyChildren() {
 			if state := child.State(); state == journal.LoopWorking || state == journal.LoopWaiting {
 				return Blocker(child)
 			}

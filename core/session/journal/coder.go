@@ -33,6 +33,10 @@ func (c *coder) fail(err error) {
 // that is left, so a damaged record cannot ask for much memory.
 func (c *coder) length(size int) int {
 	number(c, &size)
+	if room := size + 64; !c.reading && cap(c.data)-len(c.data) < room {
+		// append grows a large slice by a quarter, and would copy a big commit five times.
+		c.data = slices.Grow(c.data, max(room, len(c.data)))
+	}
 	if c.reading && (size < 0 || size > len(c.data)) {
 		c.fail(errShort)
 		return 0

@@ -1,0 +1,99 @@
+package export_test
+
+import (
+	"context"
+	"slices"
+
+	"github.com/rigdeck/rigdeck/core/identity"
+	"github.com/rigdeck/rigdeck/core/session/journal"
+	"github.com/rigdeck/rigdeck/core/session/report"
+	"github.com/rigdeck/rigdeck/internal/export"
+	"github.com/rigdeck/rigdeck/internal/files"
+	"github.com/rigdeck/rigdeck/internal/machine"
+	"github.com/rigdeck/rigdeck/internal/play"
+	"github.com/rigdeck/rigdeck/internal/scenario"
+	"github.com/rigdeck/rigdeck/persist"
+)
+
+// tester is what *testing.T, *testing.B and *rapid.T share.
+type tester interface {
+	Helper()
+	Fatalf(format string, values ...any)
+}
+
+func must(t tester, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatalf("%v", err)
+	}
+}
+
+func journalOf(t tester, store journal.Store, id identity.SessionID) []journal.Event {
+	t.Helper()
+	var events []journal.Event
+	for event, err := range journal.Read(context.Background(), store, id, 1) {
+		must(t, err)
+		events = append(events, event)
+	}
+	return events
+}
+
+func parse(t tester, text string) *scenario.Scenario {
+	t.Helper()
+	s, err := files.Parse("test.yaml", []byte(text))
+	must(t, err)
+	return s
+}
+
+// run plays a scenario, and returns its journal and the reasons why it failed.
+func run(t tester, s *scenario.Scenario) (events []journal.Event, failures []string) {
+	t.Helper()
+	store := persist.Memory()
+	player, err := play.Start(context.Background(), s, play.Options{Store: store, Batch: true})
+	must(t, err)
+	must(t, player.Run(context.Background()))
+	return journalOf(t, store, player.ID()), play.Failures(s, player.State())
+}
+
+// reportOf returns a journal's report as of its last whole decision.
+func reportOf(t tester, events []journal.Event) report.Report {
+	t.Helper()
+	for !events[len(events)-1].Final {
+		events = events[:len(events)-1]
+	}
+	state := new(machine.State)
+	for _, event := range events {
+		must(t, state.Apply(event))
+	}
+	return state.Report()
+}
+
+func exported(t tester, events []journal.Event) string {
+	t.Helper()
+	s, err := export.Scenario(events)
+	must(t, err)
+	return string(files.Write(s))
+}
+
+// requireReplay exports a session, plays the file, and requires that it passes
+// and ends as the session did.
+func requireReplay(t tester, events []journal.Event) {
+	t.Helper()
+	if needsBackgroundKey(events) {
+		return
+	}
+	text := exported(t, events)
+	replayed, failures := run(t, parse(t, text))
+	if found := export.Outcomes(reportOf(t, events), reportOf(t, replayed)); len(found) > 0 || len(failures) > 0 {
+		t.Fatalf("the replay differs: %v %v\n%s", found, failures, text)
+	}
+}
+
+// needsBackgroundKey reports whether a session may need a shutdown or a restart
+// in the background, when files cannot say that.
+func needsBackgroundKey(events []journal.Event) bool {
+	if _, err := files.Parse("probe", []byte("{rig: {primers: a, loops: {a: {}}}, steps: [restart: {background: true}]}")); err == nil {
+		return false
+	}
+	return slices.ContainsFunc(events, func(e journal.Event) bool { return e.Type() == "shutdown_began" || e.Type() == "session_restored" })
+}

@@ -94,7 +94,7 @@ func (r *rawField) value() *yaml.Node {
 		return fields[0].value
 	}
 	value := strings.TrimSpace(blockHeader.ReplaceAllString(string(r.text), ""))
-	if last := len(value) - 1; last > 0 && value[0] == value[last] && strings.Contains(`"'`, value[:1]) {
+	if last := len(value) - 1; last > 0 && value[0] == value[last] && strings.ContainsAny(value[:1], `"'`) {
 		value = value[1:last]
 	}
 	return scalarAt(r.key, value)

@@ -3,7 +3,83 @@ package tui
 import (
 	"context"
 	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"github.com/rigdeck/rigdeck/scenarios"
 )
 
-// Run shows the workbench until the user quits or ctx ends.
-func Run(context.Context, Config) error { return errors.ErrUnsupported }
+const (
+	// frameGap is the least time between two frames that news causes, so a burst of
+	// events costs one.
+	frameGap = 33 * time.Millisecond
+	// pulseGap is how often files are looked at for changes.
+	pulseGap = 300 * time.Millisecond
+)
+
+// Run shows the workbench until the user quits or ctx ends. It returns once every
+// session that it opened has drained and closed.
+func Run(ctx context.Context, config Config) error {
+	rung := make(chan struct{}, 1)
+	m := newModel(ctx, config, Surroundings{Examples: scenarios.FS, Folder: ".", Now: time.Now})
+	m.colourless = os.Getenv("NO_COLOR") != ""
+	m.ring = func() {
+		select {
+		case rung <- struct{}{}:
+		default:
+		}
+	}
+	// Bubble Tea's own signal handler would leave without a drain.
+	program := tea.NewProgram(m, tea.WithAltScreen(), tea.WithMouseCellMotion(), tea.WithoutSignalHandler())
+	m.send = program.Send
+	left := make(chan struct{})
+	go relay(ctx, program, rung, left)
+	_, screenErr := program.Run()
+	close(left)
+	if ctx.Err() != nil {
+		screenErr = nil // after a hang-up there is no terminal to restore
+	}
+	return errors.Join(screenErr, m.finish())
+}
+
+// relay tells the program of what happens outside it, until it has left.
+func relay(ctx context.Context, program *tea.Program, rung, left <-chan struct{}) {
+	pulse := time.NewTicker(pulseGap)
+	defer pulse.Stop()
+	for signalled := ctx.Done(); ; {
+		select {
+		case <-rung:
+			program.Send(newsMsg{})
+			time.Sleep(frameGap)
+		case <-pulse.C:
+			program.Send(pulseMsg{})
+		case <-signalled:
+			signalled = nil
+			program.Send(quitMsg{})
+		case <-left:
+			return
+		}
+	}
+}
+
+// finish closes what the screen has left open, and says where the session is.
+func (m *model) finish() error {
+	m.stopTasks()
+	m.crew.dismiss()
+	b := m.bench
+	if b == nil {
+		return m.fatal
+	}
+	status := b.host.Take().Status
+	if m.config.Saved && m.config.Out != nil && status.ReadOnly == "" {
+		resume := "rigdeck sessions resume " + string(b.host.ID)
+		if status.Live {
+			resume += " --live"
+		}
+		fmt.Fprintf(m.config.Out, "Session %s is saved. To go on with it: %s\n", b.host.ID, resume)
+	}
+	return status.Err
+}

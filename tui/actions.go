@@ -1,0 +1,140 @@
+package tui
+
+import (
+	"slices"
+
+	"github.com/charmbracelet/bubbles/key"
+	tea "github.com/charmbracelet/bubbletea"
+
+	"github.com/rigdeck/rigdeck/tui/internal/ink"
+	"github.com/rigdeck/rigdeck/tui/internal/keys"
+)
+
+// action is what a key does to a session, unless something stands in its way.
+type action struct {
+	do     func(*model) tea.Cmd
+	unless []obstacle
+}
+
+// obstacle returns why something cannot be done now, or nothing.
+type obstacle func(*bench) string
+
+func does(do func(*model) tea.Cmd, unless ...obstacle) action { return action{do, unless} }
+
+func moves(do func(*bench), unless ...obstacle) action {
+	return does(func(m *model) tea.Cmd {
+		do(m.bench)
+		return nil
+	}, unless...)
+}
+
+var actions = map[*key.Binding]action{
+	&keys.NextPane:  moves(func(b *bench) { b.moveFocus(+1) }),
+	&keys.PrevPane:  moves(func(b *bench) { b.moveFocus(-1) }),
+	&keys.NextLoop:  moves(func(b *bench) { b.selected = b.scene().Neighbour(+1).ID }),
+	&keys.PrevLoop:  moves(func(b *bench) { b.selected = b.scene().Neighbour(-1).ID }),
+	&keys.Zoom:      moves(func(b *bench) { b.zoomed = !b.zoomed }),
+	&keys.Back:      moves((*bench).back),
+	&keys.Attention: does((*model).nextTrouble),
+
+	&keys.Play:      moves((*bench).playOrPause, unwritable, settled),
+	&keys.Step:      moves((*bench).step, noNextMoment),
+	&keys.Later:     moves((*bench).step, noNextMoment),
+	&keys.ToTrouble: moves((*bench).toTrouble, unwritable, settled),
+	&keys.Faster:    moves(func(b *bench) { b.host.ChangeSpeed(+1) }, unwritable, onWallClock),
+	&keys.Slower:    moves(func(b *bench) { b.host.ChangeSpeed(-1) }, unwritable, onWallClock),
+	&keys.Earlier:   moves(func(b *bench) { b.seek(b.tape.Earlier()) }, atTheStart),
+	&keys.Beginning: moves(func(b *bench) { b.seek(1) }, atTheStart),
+	&keys.Present:   moves((*bench).toPresent),
+
+	&keys.Talk:      does((*model).talk, unwritable, inThePast),
+	&keys.Start:     does((*model).startChild, unwritable, inThePast),
+	&keys.Send:      does((*model).sendTo, unwritable, inThePast),
+	&keys.Interrupt: does((*model).interrupt, unwritable, inThePast),
+	&keys.Stop:      does((*model).stop, unwritable, inThePast, aPrimer),
+	&keys.Model:     does((*model).playModel, unwritable, inThePast, onWallClock, noModelCall),
+	&keys.Approvals: does((*model).firstApproval, noApproval),
+	&keys.Limits:    does((*model).changeLimits, unwritable, inThePast),
+
+	&keys.Fork:    does((*model).fork),
+	&keys.Compare: does((*model).compare),
+	&keys.Save:    does((*model).save),
+	&keys.Reload:  does((*model).startOver, noScenario),
+	&keys.Home:    does((*model).goHome),
+	&keys.Help:    does((*model).help),
+	&keys.Quit:    does((*model).quit),
+}
+
+func (a action) obstacle(b *bench) string {
+	for _, obstacle := range a.unless {
+		if why := obstacle(b); why != "" {
+			return why
+		}
+	}
+	return ""
+}
+
+func (m *model) toBench(msg tea.KeyMsg) tea.Cmd {
+	b := m.bench
+	switch {
+	case b.typing != nil:
+		b.toFilter(msg)
+	case key.Matches(msg, keys.Page):
+		b.turnTo(page(msg.Runes[0] - '1'))
+	case !b.toPane(msg) && !m.quitting:
+		for binding, action := range actions {
+			if !key.Matches(msg, *binding) {
+				continue
+			}
+			if why := action.obstacle(b); why != "" {
+				m.remark = ink.Warn.Of(why)
+				return nil
+			}
+			return action.do(m)
+		}
+	}
+	return nil
+}
+
+// benchKeys returns the keys that work now, the likeliest to be wanted first.
+func (m *model) benchKeys() []key.Binding {
+	b := m.bench
+	var first []*key.Binding
+	switch {
+	case b.tape.Rewound():
+		first = []*key.Binding{&keys.Earlier, &keys.Later, &keys.Present, &keys.Fork}
+	case b.status.ByHand && b.tape.State().InFlight > 0:
+		first = []*key.Binding{&keys.Approvals, &keys.Model, &keys.Start, &keys.Earlier}
+	case b.status.Settled:
+		first = []*key.Binding{&keys.Approvals, &keys.Talk, &keys.Start, &keys.Earlier}
+	case b.status.Paused:
+		first = []*key.Binding{&keys.Approvals, &keys.Play, &keys.Step, &keys.Earlier}
+	default:
+		first = []*key.Binding{&keys.Approvals, &keys.Play, &keys.Faster, &keys.ToTrouble}
+	}
+	rest := slices.DeleteFunc([]*key.Binding{
+		&keys.Earlier, &keys.Save, &keys.Fork, &keys.Attention, &keys.NextPane, &keys.Talk, &keys.Start, &keys.Send,
+		&keys.Interrupt, &keys.Stop, &keys.Model, &keys.Compare, &keys.Reload, &keys.Home,
+	}, func(binding *key.Binding) bool { return slices.Contains(first, binding) })
+	own := b.focus.Keys(b.scene())
+	if b.page == loopPage {
+		own = append(own, keys.NextLoop, keys.Back)
+	}
+	return slices.Concat(b.working(first), own[:min(len(own), 2)], b.working(rest))
+}
+
+func (b *bench) working(bindings []*key.Binding) []key.Binding {
+	var working []key.Binding
+	for _, binding := range bindings {
+		switch {
+		case actions[binding].obstacle(b) != "":
+		case binding == &keys.Play && b.status.Paused:
+			working = append(working, keys.As(keys.Play, "play"))
+		case binding == &keys.Play:
+			working = append(working, keys.As(keys.Play, "pause"))
+		default:
+			working = append(working, *binding)
+		}
+	}
+	return working
+}

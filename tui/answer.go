@@ -1,0 +1,106 @@
+package tui
+
+import (
+	"cmp"
+	"errors"
+	"strconv"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"github.com/rigdeck/rigdeck/core/loop"
+	"github.com/rigdeck/rigdeck/core/session/journal"
+	"github.com/rigdeck/rigdeck/internal/machine"
+	"github.com/rigdeck/rigdeck/internal/scenario"
+	"github.com/rigdeck/rigdeck/tui/internal/dialog"
+	"github.com/rigdeck/rigdeck/tui/internal/ink"
+)
+
+// The ways to end a model call, besides a parent's actions.
+const (
+	withText    = "text"
+	withTool    = "tool"
+	withFailure = "failure"
+)
+
+// playModel lets the user answer the selected loop's model call, or else the next one.
+func (m *model) playModel() tea.Cmd {
+	b, scene := m.bench, m.bench.scene()
+	calling := func(l *machine.Loop) bool { return l.Stage == machine.CallingModel }
+	l := scene.Selected
+	if !calling(l) {
+		l = scene.Find(calling)
+	}
+	// The script would answer while the user types.
+	if b.selected = l.ID; !b.status.ByHand {
+		b.host.Pause()
+	}
+	fields := newAnswerFields(scene.State, l)
+	r := fields.request
+	form := dialog.NewForm("Play the model of "+string(l.ID), func() (tea.Cmd, error) {
+		entry, err := fields.entry()
+		if err == nil {
+			b.host.Answer(l.ID, entry)
+		}
+		return nil, err
+	}, fields.with, fields.say, r.agent, r.mode, r.child, r.text, r.wait, r.timeout, fields.tool, fields.args, fields.result, fields.cause, fields.tokens)
+	if n := len(l.Transcript); n > 0 {
+		form.Intro = ink.Join(ink.Faint.Of("It was last told: "), ink.Plain.Of(l.Transcript[n-1].Text))
+	}
+	return m.show(form)
+}
+
+type answerFields struct {
+	with, say, tool, args, result, cause, tokens *dialog.Field
+	request                                      requestFields
+}
+
+func newAnswerFields(state *machine.State, l *machine.Loop) answerFields {
+	with := &dialog.Field{Label: "reply with", Strict: true, Choices: dialog.Offer(withText, string(journal.ActionStart), withTool, withFailure,
+		string(journal.ActionSend), string(journal.ActionInterrupt), string(journal.ActionStop))}
+	is := func(way string) func() bool { return func() bool { return with.Value() == way } }
+	var tools []string
+	for _, tool := range l.Spec().Tools {
+		if tool.Name != loop.SubagentTool && !tool.Server {
+			tools = append(tools, tool.Name)
+		}
+	}
+	return answerFields{
+		with:   with,
+		say:    &dialog.Field{Label: "text", Lines: true, Needed: true, When: is(withText)},
+		tool:   &dialog.Field{Label: "tool", Choices: dialog.Offer(tools...), Hint: "a name; an MCP tool's is server__tool", Needed: true, When: is(withTool)},
+		args:   &dialog.Field{Label: "arguments", Hint: `JSON, such as {"path": "README.md"}`, Needed: true, When: is(withTool)},
+		result: &dialog.Field{Label: "result", Lines: true, Hint: "what the tool gives, if it is let run", When: is(withTool)},
+		cause:  &dialog.Field{Label: "cause", Hint: "such as 503 overloaded", Needed: true, When: is(withFailure)},
+		tokens: &dialog.Field{Label: "tokens", Hint: "0"},
+		request: newRequestFields(state, l, func() journal.Action {
+			if way := with.Value(); way != withText && way != withTool && way != withFailure {
+				return journal.Action(way)
+			}
+			return ""
+		}),
+	}
+}
+
+func (f answerFields) entry() (scenario.Entry, error) {
+	tokens, err := strconv.ParseUint(cmp.Or(f.tokens.Value(), "0"), 10, 32)
+	if err != nil {
+		return scenario.Entry{}, errors.New("tokens needs a whole number, such as 1200")
+	}
+	entry := scenario.Entry{Tokens: int64(tokens)}
+	switch f.with.Value() {
+	case withText:
+		entry.Say = f.say.Value()
+	case withFailure:
+		entry.Fail = cmp.Or(f.cause.Value(), "the model failed")
+	case withTool:
+		if f.tool.Value() == "" {
+			return entry, errors.New("the tool needs a name")
+		}
+		entry.Calls = []scenario.Call{{Tool: f.tool.Value(), Args: f.args.Value(), Result: cmp.Or(f.result.Value(), "ok")}}
+	default:
+		request, err := f.request.request()
+		entry.Calls = []scenario.Call{{Request: &request}}
+		return entry, err
+	}
+	return entry, nil
+}

@@ -1,0 +1,68 @@
+package tui
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"github.com/rigdeck/rigdeck/core/identity"
+	"github.com/rigdeck/rigdeck/core/session/journal"
+	"github.com/rigdeck/rigdeck/internal/export"
+	"github.com/rigdeck/rigdeck/persist"
+	"github.com/rigdeck/rigdeck/tui/internal/dialog"
+	"github.com/rigdeck/rigdeck/tui/internal/ink"
+)
+
+// compare asks for another session, offering first the one that this was forked from.
+func (m *model) compare() tea.Cmd {
+	id, events := m.bench.host.ID, m.bench.tape.Events()
+	return m.crew.task(func() tea.Msg {
+		saved, err := m.config.Store.List(m.tasks)
+		if saved = slices.DeleteFunc(saved, func(info persist.Info) bool { return info.ID == id }); err == nil && len(saved) == 0 {
+			err = errors.New("there is no other session to compare this one with; f forks it")
+		}
+		if err != nil {
+			return m.failing(err)
+		}
+		entries := m.sessionEntries(saved, func(other persist.Info) tea.Cmd { return m.compareWith(other.ID) })
+		origin := string(forkedFrom(events))
+		if i := slices.IndexFunc(entries, func(e dialog.Entry) bool { return e.Name == origin }); i >= 0 {
+			entries[i].Section = "Forked from"
+			entries = slices.Concat(entries[i:i+1], entries[:i], entries[i+1:])
+		}
+		return sequel(func() tea.Cmd { return m.show(dialog.NewPicker("Compare with", entries)) })
+	})
+}
+
+func forkedFrom(events []journal.Event) identity.SessionID {
+	for _, event := range slices.Backward(events) {
+		if forked, ok := event.Body.(*journal.SessionForked); ok {
+			return forked.From
+		}
+	}
+	return ""
+}
+
+func (m *model) compareWith(other identity.SessionID) tea.Cmd {
+	id, ours := m.bench.host.ID, m.bench.tape.Events()
+	return m.crew.task(func() tea.Msg {
+		var theirs []journal.Event
+		for event, err := range journal.Read(m.tasks, m.config.Store, other, 1) {
+			if err != nil {
+				return m.failing(err)
+			}
+			theirs = append(theirs, event)
+		}
+		comparison, err := export.Compare(theirs, ours)
+		if err != nil {
+			return m.failing(err)
+		}
+		blocks := []ink.Block{{Text: fmt.Sprintf("A is %s. B is this session, %s.", other, id), Tone: ink.Faint}}
+		for _, line := range comparison.Lines() {
+			blocks = append(blocks, ink.Block{Text: line})
+		}
+		return sequel(func() tea.Cmd { return m.show(&dialog.Notice{Title: "Comparison", Text: dialog.Saying(blocks...)}) })
+	})
+}

@@ -1,0 +1,89 @@
+package tui
+
+import (
+	"context"
+	"time"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"github.com/rigdeck/rigdeck/tui/internal/host"
+)
+
+// Headless is the workbench with no terminal, goroutine or clock of its own: each
+// call has had its whole effect when it returns. Tests and captures drive it.
+type Headless struct {
+	model *model
+	frame string
+	left  bool
+}
+
+// NewHeadless opens what config names, on a screen of that size.
+func NewHeadless(ctx context.Context, config Config, around Surroundings, width, height int) *Headless {
+	h := &Headless{model: newModel(ctx, config, around)}
+	h.model.crew.manual = true
+	h.run(h.model.Init())
+	h.Send(tea.WindowSizeMsg{Width: width, Height: height})
+	return h
+}
+
+// Send gives the workbench what a terminal would: a key, a mouse event or a size.
+func (h *Headless) Send(msg tea.Msg) {
+	h.update(msg)
+	h.elapse(0)
+}
+
+// Press sends keys by their names, such as "enter" or "ctrl+c". Anything else is
+// typed, a character at a time.
+func (h *Headless) Press(keys ...string) {
+	for _, name := range keys {
+		msg := tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune(name)}
+		for special := tea.KeyF20; special <= tea.KeyBackspace; special++ {
+			if special != tea.KeyRunes && special.String() == name {
+				msg = tea.KeyMsg{Type: special, Runes: []rune(because(special == tea.KeySpace, " "))}
+			}
+		}
+		h.Send(msg)
+	}
+}
+
+// Wait lets that much time pass for playback, and for files to be looked at.
+func (h *Headless) Wait(wall time.Duration) {
+	h.update(pulseMsg{})
+	h.elapse(wall)
+}
+
+// View returns the screen, with its escape sequences.
+func (h *Headless) View() string { return h.frame }
+
+// Left reports whether the workbench has quit.
+func (h *Headless) Left() bool { return h.left }
+
+// Close does what Run does once the screen has gone.
+func (h *Headless) Close() error { return h.model.finish() }
+
+func (h *Headless) elapse(wall time.Duration) {
+	h.model.crew.each(func(session *host.Host) { session.Elapse(wall) })
+	h.update(newsMsg{})
+	h.frame = h.model.View()
+}
+
+func (h *Headless) update(msg tea.Msg) {
+	_, cmd := h.model.Update(msg)
+	h.run(cmd)
+}
+
+func (h *Headless) run(cmd tea.Cmd) {
+	if cmd == nil {
+		return
+	}
+	switch msg := cmd().(type) {
+	case tea.BatchMsg:
+		for _, cmd := range msg {
+			h.run(cmd)
+		}
+	case tea.QuitMsg:
+		h.left = true
+	default:
+		h.update(msg)
+	}
+}

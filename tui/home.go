@@ -1,0 +1,137 @@
+package tui
+
+import (
+	"cmp"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/charmbracelet/bubbles/key"
+	tea "github.com/charmbracelet/bubbletea"
+	"github.com/dustin/go-humanize"
+
+	"github.com/rigdeck/rigdeck/internal/files"
+	"github.com/rigdeck/rigdeck/internal/play"
+	"github.com/rigdeck/rigdeck/persist"
+	"github.com/rigdeck/rigdeck/scenarios"
+	"github.com/rigdeck/rigdeck/tui/internal/dialog"
+	"github.com/rigdeck/rigdeck/tui/internal/ink"
+	"github.com/rigdeck/rigdeck/tui/internal/keys"
+)
+
+// goHome shows the examples at once, and files and sessions when they are found.
+func (m *model) goHome() tea.Cmd {
+	demo, examples := m.examples()
+	home := dialog.NewPicker("Open", slices.Concat(demo, examples))
+	m.home = home
+	return m.crew.task(func() tea.Msg {
+		saved, err := m.config.Store.List(m.tasks)
+		sessions := m.sessionEntries(saved, m.pickSession)
+		// The newest come before the examples, where a small screen shows them too.
+		recent := min(len(sessions), 4)
+		for i := range sessions[recent:] {
+			sessions[recent+i].Section = "Older sessions"
+		}
+		entries := slices.Concat(demo, sessions[:recent], m.nearby(), examples, sessions[recent:])
+		return sequel(func() tea.Cmd {
+			home.Set(entries)
+			m.problem = cmp.Or(err, m.problem)
+			return nil
+		})
+	})
+}
+
+func (m *model) toHome(msg tea.Msg) tea.Cmd {
+	closed, cmd := m.home.Update(msg)
+	if pressed, _ := msg.(tea.KeyMsg); !closed || !key.Matches(pressed, keys.Cancel) {
+		return cmd // home stays until what was picked has opened
+	}
+	if m.bench == nil {
+		return m.quit()
+	}
+	m.home = nil
+	return nil
+}
+
+func (m *model) examples() (demo, others []dialog.Entry) {
+	names, _ := fs.Glob(m.around.Examples, "*.yaml") // the pattern is well formed
+	for _, name := range names {
+		s, err := files.LoadFS(m.around.Examples, name)
+		if err != nil {
+			m.problem = err
+			continue
+		}
+		entry := dialog.Entry{
+			Section: "Examples", Name: strings.TrimSuffix(name, ".yaml"), Detail: cmp.Or(s.Description, "A rig to operate by hand."),
+			Pick: func() tea.Cmd { return m.open(m.starting(s)) },
+		}
+		if name == scenarios.Demo {
+			entry.Section = "Start here"
+			demo = append(demo, entry)
+		} else {
+			others = append(others, entry)
+		}
+	}
+	return demo, others
+}
+
+// nearby finds rigs and scenarios in the folder and two levels below it. It gives up
+// early in a large tree, such as a home directory.
+func (m *model) nearby() []dialog.Entry {
+	const levels, mostVisits = 3, 5000
+	kinds := map[files.Kind]string{files.Rig: "rig", files.Scenario: "scenario"}
+	var entries []dialog.Entry
+	folders, visits := []string{"."}, 0
+	for range levels {
+		var below []string
+		for _, folder := range folders {
+			found, _ := os.ReadDir(filepath.Join(m.around.Folder, folder)) // what cannot be read is not offered
+			for _, entry := range found {
+				name := filepath.Join(folder, entry.Name())
+				path := filepath.Join(m.around.Folder, name)
+				switch visits++; {
+				case visits > mostVisits || m.tasks.Err() != nil:
+					return entries
+				case strings.HasPrefix(entry.Name(), ".") || slices.Contains([]string{"node_modules", "vendor", "testdata"}, entry.Name()):
+				case entry.IsDir():
+					below = append(below, name)
+				case files.IsYAML(name) && entry.Type()&^fs.ModeSymlink == 0:
+					if kind := kinds[files.Sniff(path)]; kind != "" {
+						pick := func() tea.Cmd { return m.openFile(path) }
+						entries = append(entries, dialog.Entry{Section: "Files nearby", Name: filepath.ToSlash(name), Detail: kind, Pick: pick})
+					}
+				}
+			}
+		}
+		folders = below
+	}
+	return entries
+}
+
+func (m *model) sessionEntries(saved []persist.Info, pick func(persist.Info) tea.Cmd) []dialog.Entry {
+	entries := make([]dialog.Entry, len(saved))
+	for i, info := range saved {
+		note := ink.Faint.Of(" " + humanize.RelTime(info.Updated, m.around.Now(), "ago", "ahead"))
+		if info.Problem != "" {
+			note = ink.Bad.Of(" ✗ damaged")
+		} else if info.Running {
+			note = ink.Busy.Of(" ● running")
+		}
+		entries[i] = dialog.Entry{
+			Section: "Saved sessions", Name: string(info.ID), Detail: words(info.Title, info.Problem), Note: note,
+			Pick: func() tea.Cmd { return pick(info) },
+		}
+	}
+	return entries
+}
+
+// pickSession opens a session paused, so that a look at it changes nothing.
+func (m *model) pickSession(info persist.Info) tea.Cmd {
+	if m.bench != nil && m.bench.host.ID == info.ID && unwritable(m.bench) == "" {
+		m.home = nil
+		return nil
+	}
+	return m.resume(play.Resumption{ID: info.ID}, true)
+}

@@ -1,0 +1,115 @@
+// Package dialog holds what the workbench asks or tells in front of its panes.
+package dialog
+
+import (
+	"strings"
+
+	"github.com/charmbracelet/bubbles/cursor"
+	"github.com/charmbracelet/bubbles/key"
+	"github.com/charmbracelet/bubbles/textinput"
+	tea "github.com/charmbracelet/bubbletea"
+	"github.com/charmbracelet/lipgloss"
+
+	"github.com/rigdeck/rigdeck/tui/internal/ink"
+	"github.com/rigdeck/rigdeck/tui/internal/keys"
+)
+
+// Dialog has the keyboard and the mouse until it closes.
+type Dialog interface {
+	// View may return fewer lines than there is room for.
+	View(ink.Size) ink.Panel
+	// Update takes a key, or a mouse event whose Y counts the dialog's lines.
+	Update(tea.Msg) (closed bool, cmd tea.Cmd)
+	Keys() []key.Binding
+}
+
+// Notice shows a text, and may ask what to do about it.
+type Notice struct {
+	Title string
+	// Text returns the text for that many columns.
+	Text    func(width int) ink.Document
+	Answers []Answer
+	// Dismissed, if set, is called when the notice is closed with no answer.
+	Dismissed func()
+
+	scroll ink.Scroll
+	height int
+}
+
+// Answer is a key that closes a Notice, and what it then does.
+type Answer struct {
+	Key key.Binding
+	Do  func() tea.Cmd
+}
+
+// Saying returns a Notice's Text for blocks that wrap to any width.
+func Saying(blocks ...ink.Block) func(int) ink.Document {
+	return func(int) ink.Document { return ink.Blocks(blocks...) }
+}
+
+// View implements Dialog.
+func (n *Notice) View(size ink.Size) ink.Panel {
+	lines, note := n.scroll.View(n.Text(size.Width), size)
+	n.height = size.Height
+	return ink.Panel{Title: n.Title, Note: note, Lines: lines}
+}
+
+// Update implements Dialog.
+func (n *Notice) Update(msg tea.Msg) (bool, tea.Cmd) {
+	n.scroll.Move(keys.Motion(msg, n.height))
+	pressed, _ := msg.(tea.KeyMsg)
+	for _, answer := range n.Answers {
+		if key.Matches(pressed, answer.Key) {
+			return true, answer.Do()
+		}
+	}
+	closed := key.Matches(pressed, keys.Cancel, keys.Quit) || len(n.Answers) == 0 && key.Matches(pressed, keys.Submit, keys.Help)
+	if closed && n.Dismissed != nil {
+		n.Dismissed()
+	}
+	return closed, nil
+}
+
+// Keys implements Dialog.
+func (n *Notice) Keys() []key.Binding {
+	var bindings []key.Binding
+	for _, answer := range n.Answers {
+		bindings = append(bindings, answer.Key)
+	}
+	return append(bindings, keys.As(keys.Cancel, "close"), keys.Down, keys.Up)
+}
+
+var faint = lipgloss.NewStyle().Faint(true)
+
+// Input is one line of text being typed.
+type Input struct{ model textinput.Model }
+
+// NewInput returns an empty input.
+func NewInput() Input {
+	model := textinput.New()
+	model.Prompt = ""
+	model.Cursor.SetMode(cursor.CursorStatic)
+	model.Focus()
+	return Input{model}
+}
+
+// Value returns what has been typed.
+func (i *Input) Value() string { return i.model.Value() }
+
+// Set replaces it.
+func (i *Input) Set(text string) {
+	i.model.SetValue(text)
+	i.model.CursorEnd()
+}
+
+// Update takes a key.
+func (i *Input) Update(msg tea.KeyMsg) { i.model, _ = i.model.Update(msg) }
+
+// View returns the text with its cursor, scrolled to fit.
+func (i *Input) View(width int) ink.Line {
+	if i.model.Width = max(width-2, 1); i.Value() == "" {
+		return (ink.Plain | ink.Inverse).Of(" ")
+	}
+	i.model.SetCursor(i.model.Position()) // scrolls to the new width
+	return ink.Styled.Of(strings.TrimRight(i.model.View(), " "))
+}

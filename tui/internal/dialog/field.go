@@ -1,0 +1,159 @@
+package dialog
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/charmbracelet/bubbles/cursor"
+	"github.com/charmbracelet/bubbles/key"
+	"github.com/charmbracelet/bubbles/textarea"
+	tea "github.com/charmbracelet/bubbletea"
+
+	"github.com/rigdeck/rigdeck/tui/internal/ink"
+	"github.com/rigdeck/rigdeck/tui/internal/keys"
+)
+
+// Field is one thing that a Form asks for.
+type Field struct {
+	Label string
+	// Initial is the value at first, and Hint shows while there is none.
+	Initial, Hint string
+	// Choices, if set, returns values to pick from. Unless the field is Strict, any
+	// other may be typed. The empty choice shows as the Hint.
+	Choices func() []string
+	Strict  bool
+	// Lines makes it a text of several lines.
+	Lines bool
+	// Needed fields that are empty are visited before the form is submitted.
+	Needed bool
+	// When, if set, says whether the field applies.
+	When func() bool
+
+	input Input
+	area  textarea.Model
+	// typed says that the value is the user's own, so typing adds to it. A value that
+	// was offered or picked is replaced instead.
+	typed bool
+}
+
+// Offer returns Choices that do not depend on other fields.
+func Offer(choices ...string) func() []string { return func() []string { return choices } }
+
+const areaRows = 3
+
+func (f *Field) start() {
+	f.input = NewInput()
+	f.input.Set(f.Initial)
+	if f.Lines {
+		f.area = textarea.New()
+		f.area.Prompt, f.area.ShowLineNumbers, f.area.MaxHeight, f.area.MaxWidth = "", false, 0, 0
+		f.area.FocusedStyle = textarea.Style{Placeholder: faint}
+		f.area.BlurredStyle, f.area.Placeholder, f.area.KeyMap.InsertNewline = f.area.FocusedStyle, f.Hint, keys.Newline
+		f.area.Cursor.SetMode(cursor.CursorStatic)
+		f.area.SetHeight(areaRows)
+	}
+}
+
+// Value returns what the field holds.
+func (f *Field) Value() string {
+	if f.Lines {
+		return f.area.Value()
+	}
+	if f.Choices != nil && !f.typed {
+		if choices := f.Choices(); len(choices) > 0 && !slices.Contains(choices, f.input.Value()) {
+			return choices[0]
+		}
+	}
+	return strings.TrimSpace(f.input.Value())
+}
+
+func (f *Field) update(msg tea.KeyMsg) {
+	picking := f.Choices != nil && !f.typed
+	switch {
+	case f.Lines:
+		// The text area would take a pasted CRLF for two line ends.
+		msg.Runes = []rune(strings.ReplaceAll(string(msg.Runes), "\r\n", "\n"))
+		f.area.Focus()
+		f.area, _ = f.area.Update(msg)
+	case f.Choices != nil && key.Matches(msg, keys.NextChoice), picking && msg.Type == tea.KeyRight:
+		f.pick(+1)
+	case f.Choices != nil && key.Matches(msg, keys.PrevChoice), picking && msg.Type == tea.KeyLeft:
+		f.pick(-1)
+	case f.Strict:
+		if i := slices.IndexFunc(f.Choices(), func(c string) bool { return strings.HasPrefix(c, msg.String()) }); i >= 0 {
+			f.input.Set(f.Choices()[i])
+		}
+	default:
+		if !f.typed && (picking || msg.Type == tea.KeyRunes) {
+			f.input.Set("")
+		}
+		f.typed = true
+		f.input.Update(msg)
+	}
+}
+
+func (f *Field) pick(by int) {
+	if choices := f.Choices(); len(choices) > 0 {
+		f.input.Set(choices[(slices.Index(choices, f.Value())+by+len(choices))%len(choices)])
+		f.typed = false
+	}
+}
+
+func (f *Field) view(width int, focused bool) []ink.Line {
+	switch {
+	case f.Lines:
+		return f.viewArea(width, focused)
+	case f.Choices != nil && !f.typed && len(f.Choices()) > 0:
+		return []ink.Line{f.viewChoices(width, focused)}
+	}
+	line := ink.Plain.Of(f.Value())
+	if focused {
+		line = f.input.View(width)
+	}
+	if f.Value() == "" {
+		line = ink.Join(line, ink.Faint.Of(f.Hint))
+	}
+	return []ink.Line{line}
+}
+
+func (f *Field) viewArea(width int, focused bool) []ink.Line {
+	if f.area.Blur(); focused {
+		f.area.Focus()
+	}
+	f.area.SetWidth(max(width, 4))
+	// The area scrolls to its cursor on an update, within what it last drew.
+	f.area.View()
+	f.area, _ = f.area.Update(nil)
+	var lines []ink.Line
+	for line := range strings.SplitSeq(f.area.View(), "\n") {
+		lines = append(lines, ink.Styled.Of(line))
+	}
+	return lines
+}
+
+func (f *Field) viewChoices(width int, focused bool) ink.Line {
+	var line ink.Line
+	value := f.Value()
+	for _, choice := range f.Choices() {
+		shown := choice
+		if choice == "" {
+			shown = f.Hint
+		}
+		if choice != value {
+			line = ink.Join(line, ink.Faint.Of("○ "+shown+"  "))
+			continue
+		}
+		chosen := ink.Plain.Of("● " + shown + "  ")
+		if focused {
+			chosen = chosen.Toned(ink.Accent)
+		}
+		if line.Width()+chosen.Width() > width {
+			line = ink.Faint.Of("… ")
+		}
+		line = ink.Join(line, chosen)
+	}
+	if focused && !f.Strict {
+		return ink.Join(line, ink.Faint.Of("or type any name"))
+	}
+	return line
+}

@@ -1,0 +1,141 @@
+package dialog
+
+import (
+	"slices"
+
+	"github.com/charmbracelet/bubbles/key"
+	tea "github.com/charmbracelet/bubbletea"
+
+	"github.com/rigdeck/rigdeck/tui/internal/ink"
+	"github.com/rigdeck/rigdeck/tui/internal/keys"
+)
+
+// Form asks for some fields.
+type Form struct {
+	// Intro, if set, is a line above the fields.
+	Intro ink.Line
+
+	title   string
+	fields  []*Field
+	focused *Field
+	submit  func() (tea.Cmd, error)
+	err     error
+	// drawn holds the field on each line, for the mouse.
+	drawn []*Field
+}
+
+// NewForm returns a form that stays open, with all that was typed, for as long as
+// submit returns an error.
+func NewForm(title string, submit func() (tea.Cmd, error), fields ...*Field) *Form {
+	for _, field := range fields {
+		field.start()
+	}
+	return &Form{title: title, fields: fields, focused: fields[0], submit: submit}
+}
+
+// Focus moves to one of the form's fields.
+func (f *Form) Focus(field *Field) { f.focused = field }
+
+func (f *Form) applying() []*Field {
+	return slices.DeleteFunc(slices.Clone(f.fields), func(field *Field) bool { return field.When != nil && !field.When() })
+}
+
+// View implements Dialog.
+func (f *Form) View(size ink.Size) ink.Panel {
+	var lines []ink.Line
+	f.drawn = nil
+	if f.Intro != nil {
+		lines, f.drawn = []ink.Line{ink.Join(ink.Gap(1), f.Intro)}, []*Field{nil}
+	}
+	margin, end := 0, 0
+	for _, field := range f.fields {
+		margin = max(margin, len(field.Label)+3)
+	}
+	for _, field := range f.applying() {
+		label := ink.Faint.Of(" " + field.Label)
+		if field == f.focused {
+			label = ink.Join(ink.Cursor.Gutter(), ink.Cursor.Name(field.Label))
+		}
+		for _, line := range field.view(size.Width-margin, field == f.focused) {
+			lines, f.drawn, label = append(lines, ink.Join(label.Fit(margin), line)), append(f.drawn, field), nil
+		}
+		if field == f.focused {
+			end = len(lines)
+		}
+	}
+	var complaint []ink.Line
+	if f.err != nil {
+		complaint = ink.Wrap(" ✗ "+f.err.Error(), ink.Bad, size.Width)
+	}
+	room := max(size.Height-len(complaint), 1)
+	first := max(end-room, 0)
+	f.drawn = f.drawn[first:]
+	return ink.Panel{Title: f.title, Lines: append(lines[first:min(first+room, len(lines))], complaint...)}
+}
+
+// Update implements Dialog.
+func (f *Form) Update(msg tea.Msg) (bool, tea.Cmd) {
+	if mouse, ok := msg.(tea.MouseMsg); ok {
+		if keys.Clicked(mouse) && mouse.Y >= 0 && mouse.Y < len(f.drawn) && f.drawn[mouse.Y] != nil {
+			f.focused = f.drawn[mouse.Y]
+		}
+		return false, nil
+	}
+	pressed, _ := msg.(tea.KeyMsg)
+	simple := !f.focused.Lines && f.focused.Choices == nil
+	switch {
+	case key.Matches(pressed, keys.Cancel):
+		return true, nil
+	case key.Matches(pressed, keys.Submit):
+		return f.finish()
+	case key.Matches(pressed, keys.NextField), simple && key.Matches(pressed, keys.NextChoice):
+		f.move(+1)
+	case key.Matches(pressed, keys.PrevField), simple && key.Matches(pressed, keys.PrevChoice):
+		f.move(-1)
+	default:
+		f.focused.update(pressed)
+	}
+	return false, nil
+}
+
+func (f *Form) move(by int) {
+	fields := f.applying()
+	f.focused = fields[(slices.Index(fields, f.focused)+by+len(fields))%len(fields)]
+}
+
+// lacking returns the first field after the focused one that is needed and empty.
+func (f *Form) lacking() *Field {
+	fields := f.applying()
+	for _, field := range fields[slices.Index(fields, f.focused)+1:] {
+		if field.Needed && field.Value() == "" {
+			return field
+		}
+	}
+	return nil
+}
+
+func (f *Form) finish() (closed bool, cmd tea.Cmd) {
+	if field := f.lacking(); field != nil {
+		f.focused = field
+		return false, nil
+	}
+	cmd, f.err = f.submit()
+	return f.err == nil, cmd
+}
+
+// Keys implements Dialog.
+func (f *Form) Keys() []key.Binding {
+	bindings := []key.Binding{keys.Submit, keys.Cancel}
+	if field := f.lacking(); field != nil {
+		bindings[0] = keys.As(keys.Submit, "on to "+field.Label)
+	}
+	if len(f.applying()) > 1 {
+		bindings = append(bindings, keys.NextField)
+	}
+	if f.focused.Lines {
+		return append(bindings, keys.Newline)
+	} else if f.focused.Choices != nil {
+		return append(bindings, keys.NextChoice)
+	}
+	return bindings
+}

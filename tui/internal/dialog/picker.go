@@ -1,0 +1,166 @@
+package dialog
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/charmbracelet/bubbles/key"
+	tea "github.com/charmbracelet/bubbletea"
+
+	"github.com/rigdeck/rigdeck/tui/internal/ink"
+	"github.com/rigdeck/rigdeck/tui/internal/keys"
+)
+
+// Entry is one thing to pick.
+type Entry struct {
+	Section, Name, Detail string
+	// Note goes at the end of the row.
+	Note ink.Line
+	Pick func() tea.Cmd
+}
+
+// Picker is a list in sections that narrows as the user types.
+type Picker struct {
+	title   string
+	entries []Entry
+	input   Input
+	// rows holds the entries that match, and nil above each section's first.
+	rows            []*Entry
+	at, top, height int
+}
+
+// NewPicker returns a picker with its first entry selected.
+func NewPicker(title string, entries []Entry) *Picker {
+	p := &Picker{title: title, input: NewInput()}
+	p.Set(entries)
+	return p
+}
+
+// Set replaces the entries. The selected one stays so, if it is among them.
+func (p *Picker) Set(entries []Entry) {
+	was := p.selected()
+	p.entries = entries
+	p.narrow()
+	if was != nil {
+		same := func(e *Entry) bool { return e != nil && e.Section == was.Section && e.Name == was.Name }
+		p.at = max(slices.IndexFunc(p.rows, same), 1)
+	}
+}
+
+func (p *Picker) selected() *Entry {
+	if p.at < len(p.rows) {
+		return p.rows[p.at]
+	}
+	return nil
+}
+
+func (p *Picker) narrow() {
+	words := strings.Fields(strings.ToLower(p.input.Value()))
+	p.rows, p.at, p.top = nil, 1, 0
+	for i := range p.entries {
+		entry := &p.entries[i]
+		text := strings.ToLower(entry.Section + " " + entry.Name + " " + entry.Detail)
+		if slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) }) {
+			continue
+		}
+		if len(p.rows) == 0 || p.rows[len(p.rows)-1].Section != entry.Section {
+			p.rows = append(p.rows, nil)
+		}
+		p.rows = append(p.rows, entry)
+	}
+}
+
+// View implements Dialog.
+func (p *Picker) View(size ink.Size) ink.Panel {
+	prompt := ink.Join(ink.Accent.Of(" / "), p.input.View(size.Width-3))
+	if p.input.Value() == "" {
+		prompt = ink.Join(prompt, ink.Faint.Of("type to filter"))
+	}
+	if len(p.rows) == 0 {
+		return ink.Panel{Title: p.title, Lines: []ink.Line{prompt, ink.Faint.Of(" Nothing matches.")}}
+	}
+	const footer = 3
+	p.height = max(size.Height-1-footer, 1)
+	p.top = max(min(p.top, p.at-1), p.at-p.height+1, 0)
+	lines, names := []ink.Line{prompt}, min(max(size.Width/3, 16), 40)
+	for i := p.top; i < min(p.top+p.height, len(p.rows)); i++ {
+		entry, mark := p.rows[i], ink.Unmarked
+		if entry == nil {
+			lines = append(lines, ink.Strong.Of(" "+p.rows[i+1].Section))
+			continue
+		} else if i == p.at {
+			mark = ink.Cursor
+		}
+		row := ink.Join(mark.Gutter(), ink.Gap(2), mark.Name(entry.Name).Fit(names), ink.Faint.Of("  "+entry.Detail))
+		lines = append(lines, ink.Spread(row, entry.Note, size.Width))
+	}
+	// A narrow row cuts the selected entry short, so it is repeated in full.
+	lines = append(lines, nil)
+	for _, line := range (ink.Size{Width: size.Width - 1, Height: footer - 1}).Fill(ink.Wrap(p.selected().Name+": "+p.selected().Detail, ink.Plain, size.Width-1)) {
+		lines = append(lines, ink.Join(ink.Gap(1), line))
+	}
+	return ink.Panel{Title: p.title, Note: ink.MoreNote(p.top > 0, p.top+p.height < len(p.rows)), Lines: lines}
+}
+
+// Update implements Dialog.
+func (p *Picker) Update(msg tea.Msg) (bool, tea.Cmd) {
+	if mouse, ok := msg.(tea.MouseMsg); ok {
+		return p.point(mouse)
+	}
+	switch pressed, _ := msg.(tea.KeyMsg); {
+	case key.Matches(pressed, keys.Submit) && p.selected() != nil:
+		return true, p.selected().Pick()
+	case key.Matches(pressed, keys.Cancel) && p.input.Value() == "":
+		return true, nil
+	case key.Matches(pressed, keys.Cancel):
+		p.input.Set("")
+		p.narrow()
+	case key.Matches(pressed, keys.NextChoice):
+		p.move(+1)
+	case key.Matches(pressed, keys.PrevChoice):
+		p.move(-1)
+	case key.Matches(pressed, keys.NextField):
+		p.nextSection()
+	case pressed.Type == tea.KeyPgDown, pressed.Type == tea.KeyPgUp:
+		p.move(keys.Motion(msg, p.height))
+	default:
+		before := p.input.Value()
+		if p.input.Update(pressed); p.input.Value() != before {
+			p.narrow()
+		}
+	}
+	return false, nil
+}
+
+// point selects the entry that is clicked, and picks it at the second click.
+func (p *Picker) point(mouse tea.MouseMsg) (bool, tea.Cmd) {
+	row := p.top + mouse.Y - 1
+	if !keys.Clicked(mouse) || mouse.Y < 1 || mouse.Y > p.height || row >= len(p.rows) || p.rows[row] == nil {
+		p.move(keys.Motion(mouse, p.height))
+	} else if row == p.at {
+		return true, p.selected().Pick()
+	} else {
+		p.at = row
+	}
+	return false, nil
+}
+
+func (p *Picker) move(by int) {
+	if p.at = max(min(p.at+by, len(p.rows)-1), 1); p.at < len(p.rows) && p.rows[p.at] == nil {
+		p.at += max(min(by, 1), -1)
+	}
+}
+
+func (p *Picker) nextSection() {
+	if i := slices.Index(p.rows[min(p.at, len(p.rows)):], nil); i >= 0 {
+		p.at += i + 1
+	} else {
+		p.at = 1
+	}
+}
+
+// Keys implements Dialog.
+func (p *Picker) Keys() []key.Binding {
+	return []key.Binding{keys.As(keys.Submit, "open"), keys.As(keys.NextChoice, "down"), keys.As(keys.PrevChoice, "up"),
+		keys.As(keys.NextField, "next section"), keys.As(keys.Cancel, "leave")}
+}

@@ -1,0 +1,97 @@
+package host
+
+import (
+	"context"
+	"errors"
+
+	"github.com/rigdeck/rigdeck/core/identity"
+	"github.com/rigdeck/rigdeck/core/session"
+	"github.com/rigdeck/rigdeck/core/session/journal"
+	"github.com/rigdeck/rigdeck/internal/machine"
+	"github.com/rigdeck/rigdeck/internal/play"
+	"github.com/rigdeck/rigdeck/internal/scenario"
+)
+
+// Act does a step by hand. A refusal comes back as the news's Objection.
+func (h *Host) Act(step scenario.Step) {
+	h.byHand(func() error {
+		result, err := h.player.Act(h.patience, step)
+		if err == nil && result.Err != nil {
+			return result.Err
+		}
+		return err
+	})
+}
+
+// Answer ends a loop's model call with entry.
+func (h *Host) Answer(id identity.LoopID, entry scenario.Entry) {
+	h.byHand(func() error { return h.player.Answer(h.patience, id, entry) })
+}
+
+func (h *Host) byHand(act func() error) {
+	h.do(func() {
+		if h.reopen(); h.player == nil || h.status.Err != nil {
+			return
+		}
+		h.status.replayable = false
+		if err := act(); errors.Is(err, journal.SessionStoreFailed) {
+			h.status.Err = err
+		} else if err != nil {
+			h.box.change(func() { h.box.news.Objection = err })
+		}
+	})
+}
+
+// reopen restores a session that has shut down. It waits until the user acts, so
+// that a look at an old session leaves its journal as it was.
+func (h *Host) reopen() {
+	if h.player == nil || h.status.Err != nil || h.player.State().Phase != machine.Closed || !h.player.Ended() {
+		return
+	}
+	if h.status.Err = h.release(); h.status.Err != nil {
+		return
+	}
+	player, err := play.Resume(h.patience, play.Resumption{ID: h.ID, Reopen: true}, h.options(h.Scenario))
+	if err != nil {
+		h.status.ReadOnly = err.Error()
+		return
+	}
+	h.take(player)
+}
+
+// Close ends Run. A live session drains first. One on the virtual clock is left as
+// it stands, since it has nothing real in flight and can go on from there.
+func (h *Host) Close() { h.do(h.close) }
+
+func (h *Host) close() {
+	if h.player != nil && h.status.Live && h.status.Err == nil {
+		h.status.Closing = true
+		h.publish()
+		h.status.Err = h.player.Shutdown(h.patience, session.DefaultGrace)
+	}
+	h.status.Err = errors.Join(h.status.Err, h.release())
+	h.status.Closed, h.follow.on = true, false
+}
+
+// Discard is Close for a session that a new run of its scenario replaces. It also
+// removes it from the store, unless it holds what that run would not repeat.
+func (h *Host) Discard() {
+	h.do(func() {
+		if h.close(); !h.status.Irreplaceable() {
+			_ = h.env.Store.Remove(context.Background(), h.ID) // at worst it stays in the list
+		}
+	})
+}
+
+// Hurry cuts a drain short: what is still running is interrupted.
+func (h *Host) Hurry() { h.hurry() }
+
+func (h *Host) release() error {
+	player := h.player
+	if player == nil {
+		return nil
+	}
+	h.player = nil
+	h.world.Store(nil)
+	return player.Close()
+}

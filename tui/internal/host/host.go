@@ -1,0 +1,128 @@
+// Package host runs a session for the workbench. One goroutine owns the player. The
+// screen posts it commands, and takes its news; neither waits for the other.
+package host
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/rigdeck/rigdeck/core/identity"
+	"github.com/rigdeck/rigdeck/core/session/journal"
+	"github.com/rigdeck/rigdeck/core/session/report"
+	"github.com/rigdeck/rigdeck/internal/live"
+	"github.com/rigdeck/rigdeck/internal/play"
+	"github.com/rigdeck/rigdeck/internal/scenario"
+	"github.com/rigdeck/rigdeck/internal/trace"
+	"github.com/rigdeck/rigdeck/tui/internal/tape"
+)
+
+// Host is one open session. Run, or else Elapse, belongs to one goroutine; all its
+// other methods may be called from any.
+type Host struct {
+	// ID and Scenario never change. Scenario is nil if a Go program made the session.
+	ID       identity.SessionID
+	Scenario *scenario.Scenario
+
+	env   Env
+	box   mailbox
+	world atomic.Pointer[live.World]
+	// patience ends when the user will wait for the session no longer.
+	patience context.Context
+	hurry    context.CancelFunc
+
+	mutex    sync.Mutex
+	commands []func()
+	// posted ends when there is a command to run.
+	posted context.Context
+	post   context.CancelFunc
+
+	player *play.Player // nil if the session is read-only or closed
+	status Status
+	pace   pace
+	follow follow
+}
+
+func newHost(env Env) *Host {
+	h := &Host{env: env, box: mailbox{ring: env.Ring, drafts: map[identity.LoopID]*draft{}}, status: Status{Speed: normalSpeed}}
+	h.patience, h.hurry = context.WithCancel(context.Background())
+	h.posted, h.post = context.WithCancel(context.Background())
+	return h
+}
+
+// frame is how often the clock of a session that is playing moves.
+const frame = 50 * time.Millisecond
+
+// Run plays the session against the wall clock, until it is closed.
+func (h *Host) Run() {
+	ticker := time.NewTicker(frame)
+	defer ticker.Stop()
+	for h.Elapse(0); !h.status.Closed; {
+		var tick <-chan time.Time
+		if h.playing() || h.follow.on {
+			tick = ticker.C
+		}
+		select {
+		case <-tick:
+			h.Elapse(frame)
+		case <-h.posted.Done():
+			h.Elapse(0)
+		}
+	}
+}
+
+// Elapse runs the commands that have been posted, and plays what that much wall
+// time has room for.
+func (h *Host) Elapse(wall time.Duration) {
+	h.mutex.Lock()
+	commands := h.commands
+	h.commands = nil
+	if len(commands) > 0 {
+		h.posted, h.post = context.WithCancel(context.Background())
+	}
+	h.mutex.Unlock()
+	for _, command := range commands {
+		command()
+	}
+	h.catchUp(wall)
+	h.playFor(wall)
+	h.publish()
+}
+
+func (h *Host) do(command func()) {
+	h.mutex.Lock()
+	defer h.mutex.Unlock()
+	h.commands = append(h.commands, command)
+	h.post()
+}
+
+func (h *Host) publish() {
+	if p := h.player; p != nil && h.status.Err == nil {
+		h.status.Now, h.status.Live, h.status.Settled = p.Now(), p.Live() != nil, p.Ended() && !p.Busy()
+		// A pause with nothing to hold back would only swallow the next thing done.
+		if h.status.Settled {
+			h.pace.goal = playOn
+		}
+	}
+	h.status.Paused = h.pace.goal == pause
+	h.box.change(func() { h.box.news.Status = h.status })
+}
+
+func (h *Host) committed(events []journal.Event) {
+	h.box.commit(events)
+	for _, event := range events {
+		_, troubled := tape.Troubled(event)
+		h.pace.troubled = h.pace.troubled || troubled
+		h.pace.told = h.pace.told || trace.Describe(event).Word != ""
+	}
+}
+
+// Preview returns what a call that asks would do: the exact command or diff if the
+// tool is real, and else its arguments. It may read files.
+func (h *Host) Preview(approval report.Approval) string {
+	if world := h.world.Load(); world != nil {
+		return world.Preview(approval)
+	}
+	return approval.Preview
+}

@@ -1,0 +1,112 @@
+package host
+
+import (
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/rigdeck/rigdeck/core/identity"
+	"github.com/rigdeck/rigdeck/core/loop"
+	"github.com/rigdeck/rigdeck/core/session/journal"
+)
+
+// Status is what the journal does not say about a session.
+type Status struct {
+	// Now is the session's clock, which runs on between events.
+	Now    time.Duration
+	Paused bool
+	Speed  Speed
+	// Settled says that nothing more will happen unless the user does something.
+	Settled bool
+	Live    bool
+	// ByHand says that the user plays every model.
+	ByHand bool
+	// ReadOnly says why the session can only be looked at, if so.
+	ReadOnly string
+	// Err is what has stopped the session.
+	Err             error
+	Closing, Closed bool
+
+	replayable bool
+}
+
+// Irreplaceable reports whether the session holds more than a new run of its
+// scenario would: it is live, was saved before, or has been operated by hand.
+func (s Status) Irreplaceable() bool { return !s.replayable }
+
+// Draft is a model call's provisional news.
+type Draft struct {
+	Text string
+	// Retry says why the call is being made again, until its text begins.
+	Retry string
+}
+
+// News is all that has happened since it was last taken.
+type News struct {
+	Events []journal.Event
+	Status Status
+	Drafts map[identity.LoopID]Draft
+	// Objection is why something that the user asked for was not done.
+	Objection error
+}
+
+// mailbox hands news to the screen. It has no bound, so a slow screen neither holds
+// the session up nor misses an event.
+type mailbox struct {
+	mutex  sync.Mutex
+	news   News
+	drafts map[identity.LoopID]*draft
+	ring   func()
+}
+
+type draft struct {
+	text  strings.Builder
+	retry string
+}
+
+func (m *mailbox) change(change func()) {
+	m.mutex.Lock()
+	change()
+	m.mutex.Unlock()
+	m.ring()
+}
+
+func (m *mailbox) commit(events []journal.Event) {
+	m.change(func() {
+		m.news.Events = append(m.news.Events, events...)
+		for _, event := range events {
+			switch e := event.Body.(type) {
+			case *journal.ModelCalled:
+				delete(m.drafts, e.Loop)
+			case *journal.ModelReplied:
+				delete(m.drafts, e.Loop)
+			case *journal.TurnEnded:
+				delete(m.drafts, e.Loop)
+			}
+		}
+	})
+}
+
+func (m *mailbox) progress(id identity.LoopID, progress loop.Progress) {
+	m.change(func() {
+		if m.drafts[id] == nil || progress.Retry != "" {
+			m.drafts[id] = new(draft)
+		}
+		m.drafts[id].retry = progress.Retry
+		m.drafts[id].text.WriteString(progress.Text)
+	})
+}
+
+// Take returns the news, and empties the box of its events.
+func (h *Host) Take() News {
+	m := &h.box
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	news := m.news
+	m.news = News{Status: news.Status}
+	news.Drafts = make(map[identity.LoopID]Draft, len(m.drafts))
+	for id, d := range m.drafts {
+		news.Drafts[id] = Draft{d.text.String(), d.retry}
+	}
+	return news
+}

@@ -1,0 +1,151 @@
+package host
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/rigdeck/rigdeck/core/identity"
+	"github.com/rigdeck/rigdeck/core/loop"
+	"github.com/rigdeck/rigdeck/core/session/journal"
+	"github.com/rigdeck/rigdeck/internal/live"
+	"github.com/rigdeck/rigdeck/internal/play"
+	"github.com/rigdeck/rigdeck/internal/scenario"
+	"github.com/rigdeck/rigdeck/internal/sim"
+	"github.com/rigdeck/rigdeck/persist"
+)
+
+// Env is what sessions are opened with.
+type Env struct {
+	Store persist.Store
+	// Live, if set, opens real models and tools.
+	Live func(context.Context, *scenario.Scenario, func(identity.LoopID, loop.Progress)) (*live.World, error)
+	// Ring is called, from any goroutine, when there is news. It must not block.
+	Ring func()
+}
+
+// Start makes a new session of a scenario or a rig.
+func Start(ctx context.Context, env Env, s *scenario.Scenario) (*Host, error) {
+	h := newHost(env)
+	player, err := play.Start(ctx, s, h.options(s))
+	if err != nil {
+		return nil, err
+	}
+	h.ID, h.Scenario, h.status.replayable = player.ID(), s, player.Live() == nil
+	h.take(player)
+	return h, nil
+}
+
+// Resume goes on with a saved session. One that cannot go on here opens read-only.
+func Resume(ctx context.Context, env Env, how play.Resumption) (*Host, error) {
+	h, err := find(ctx, env, how.ID)
+	if err != nil {
+		return nil, err
+	}
+	if how.Rig != nil {
+		if h.Scenario == nil {
+			h.Scenario = &scenario.Scenario{RigOnly: true}
+		}
+		h.Scenario.Rig = *how.Rig
+	}
+	how.Past = func(event journal.Event) { h.box.news.Events = append(h.box.news.Events, event) }
+	player, err := play.Resume(ctx, how, h.options(h.Scenario))
+	if err == nil && player.State().Live && env.Live == nil {
+		err = errors.Join(play.ErrNeedsLive, player.Close())
+	}
+	switch {
+	case errors.Is(err, journal.SessionInUse):
+		return watch(ctx, env, how.ID, err.Error(), true)
+	case errors.Is(err, play.ErrNeedsLive), errors.Is(err, play.ErrNoSource):
+		return watch(ctx, env, how.ID, err.Error(), false)
+	case err != nil:
+		return nil, err
+	}
+	h.take(player)
+	return h, nil
+}
+
+// Watch follows a session without taking it over.
+func Watch(ctx context.Context, env Env, id identity.SessionID) (*Host, error) {
+	return watch(ctx, env, id, "this terminal only watches the session", true)
+}
+
+func watch(ctx context.Context, env Env, id identity.SessionID, why string, growing bool) (*Host, error) {
+	h, err := find(ctx, env, id)
+	if err != nil {
+		return nil, err
+	}
+	h.status.ReadOnly, h.follow.on = why, growing
+	// The sound part of a damaged journal is worth seeing, and can be forked.
+	if h.read(ctx); h.follow.last == 0 {
+		return nil, h.status.Err
+	}
+	h.publish()
+	return h, nil
+}
+
+// find returns a host that knows a saved session's scenario, which decides the
+// world that the session is to be opened in.
+func find(ctx context.Context, env Env, id identity.SessionID) (*Host, error) {
+	h := newHost(env)
+	h.ID = id
+	for event, err := range journal.Read(ctx, env.Store, id, 1) {
+		if started, ok := event.Body.(*journal.SessionStarted); ok && len(started.Source) > 0 {
+			h.Scenario, err = scenario.FromSource(started.Source)
+		}
+		return h, err
+	}
+	return nil, journal.Damaged(1, errors.New("it has no events"))
+}
+
+func (h *Host) options(s *scenario.Scenario) play.Options {
+	options := play.Options{Store: h.env.Store, OnCommit: h.committed, Sim: sim.Config{ByHand: byHand(s)}}
+	// Most examples name no model, and must still play when --live is given.
+	if h.env.Live != nil && s != nil && len(s.Rig.Models) > 0 {
+		options.Live = func(ctx context.Context, s *scenario.Scenario) (*live.World, error) {
+			return h.env.Live(ctx, s, h.box.progress)
+		}
+	}
+	return options
+}
+
+func byHand(s *scenario.Scenario) bool { return s != nil && s.RigOnly && len(s.Script) == 0 }
+
+func (h *Host) take(player *play.Player) {
+	h.player, h.status.ByHand = player, player.Live() == nil && byHand(h.Scenario)
+	h.world.Store(player.Live())
+	h.publish()
+}
+
+// follow is the place of a read-only host in a journal that another process writes.
+type follow struct {
+	on   bool
+	last journal.Seq
+	// wait is the time until the next look.
+	wait time.Duration
+}
+
+const pollEvery = 250 * time.Millisecond
+
+func (h *Host) catchUp(wall time.Duration) {
+	if h.follow.wait -= wall; !h.follow.on || h.follow.wait > 0 {
+		return
+	}
+	began, last := time.Now(), h.follow.last
+	h.read(h.patience)
+	// A journal with no owner to ask is scanned whole, so a long one is asked seldom.
+	if h.follow.wait = pollEvery; h.follow.last == last {
+		h.follow.wait = max(pollEvery, 20*time.Since(began))
+	}
+}
+
+func (h *Host) read(ctx context.Context) {
+	var events []journal.Event
+	h.status.Err = nil // the owner may have been closing the journal just then
+	for event, err := range journal.Read(ctx, h.env.Store, h.ID, h.follow.last+1) {
+		if h.status.Err = err; err == nil {
+			events, h.follow.last = append(events, event), event.Seq
+		}
+	}
+	h.box.commit(events)
+}

@@ -1,0 +1,130 @@
+package host
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/rigdeck/rigdeck/internal/machine"
+)
+
+// Speed is how fast the virtual clock plays.
+type Speed int
+
+var speeds = []struct {
+	name string
+	rate float64 // zero for no bound
+}{{"¼×", 0.25}, {"½×", 0.5}, {"1×", 1}, {"2×", 2}, {"4×", 4}, {"16×", 16}, {"max", 0}}
+
+const normalSpeed Speed = 2
+
+func (s Speed) String() string { return speeds[s].name }
+
+// goal is what playback goes on until.
+type goal uint8
+
+const (
+	playOn goal = iota
+	pause
+	oneStep
+	nextTrouble
+)
+
+const (
+	// dwell is how long each thing that happens stays on screen, or a scenario with
+	// no delays would be over before its first frame.
+	dwell = 300 * time.Millisecond
+	// lull is how long nothing may happen before the clock begins to race, or a
+	// timeout of an hour would take one.
+	lull = 3 * time.Second
+)
+
+type pace struct {
+	goal goal
+	// told and troubled say what the commits since the last beat began have held.
+	told, troubled bool
+	// held is what is left of the dwell, and quiet the time played since it ended.
+	held, quiet time.Duration
+}
+
+// Play lets the session go on.
+func (h *Host) Play() { h.aim(playOn) }
+
+// Pause holds it. In a live session, calls in flight go on but no more begin.
+func (h *Host) Pause() { h.aim(pause) }
+
+// Step plays until something shows, and pauses.
+func (h *Host) Step() { h.aim(oneStep) }
+
+// ToTrouble plays at full speed until a refusal, failure or timeout, and pauses.
+func (h *Host) ToTrouble() { h.aim(nextTrouble) }
+
+func (h *Host) aim(goal goal) {
+	h.do(func() {
+		// Steps that are asked for faster than they are taken each count.
+		if h.pace.goal == oneStep && goal == oneStep && !h.status.Live {
+			h.rush(context.Background())
+		}
+		h.pace.goal = goal
+	})
+}
+
+// ChangeSpeed makes playback that many notches faster.
+func (h *Host) ChangeSpeed(notches int) {
+	h.do(func() { h.status.Speed = Speed(min(max(int(h.status.Speed)+notches, 0), len(speeds)-1)) })
+}
+
+func (h *Host) playing() bool {
+	return h.player != nil && h.status.Err == nil && h.pace.goal != pause && (!h.player.Ended() || h.player.Busy())
+}
+
+func (h *Host) playFor(wall time.Duration) {
+	rate := speeds[h.status.Speed].rate
+	switch {
+	case !h.playing():
+	case h.status.Live:
+		for until := h.player.Now() + wall; h.playing() && h.beat(h.posted, until); {
+		}
+	case h.pace.goal != playOn || rate == 0:
+		h.rush(h.posted)
+	default:
+		h.stroll(time.Duration(float64(wall) * rate))
+	}
+}
+
+func (h *Host) rush(ctx context.Context) {
+	for h.playing() && h.beat(ctx, machine.Forever) {
+	}
+}
+
+// stroll plays for a length of time at a pace that can be watched.
+func (h *Host) stroll(left time.Duration) {
+	for p := &h.pace; left > 0 && h.playing(); {
+		if held := min(p.held, left); held > 0 {
+			p.held, left = p.held-held, left-held
+			continue
+		}
+		stride, from := min(left, frame), h.player.Now()
+		racing := stride << min(max(p.quiet-lull, 0)/(4*frame), 30)
+		if h.beat(context.Background(), machine.After(from, racing)) {
+			stride = min(stride, h.player.Now()-from)
+		}
+		if left, p.quiet = left-stride, p.quiet+stride; p.told {
+			p.held, p.quiet = dwell, 0
+		}
+	}
+}
+
+// beat does the next thing that is due by until, and reports whether there was any.
+func (h *Host) beat(ctx context.Context, until time.Duration) bool {
+	p := &h.pace
+	p.told, p.troubled = false, false
+	happened, err := h.player.Beat(ctx, until)
+	if err != nil && !errors.Is(err, context.Canceled) {
+		h.status.Err = err
+	}
+	if p.goal == oneStep && p.told || p.goal == nextTrouble && p.troubled {
+		p.goal = pause
+	}
+	return happened && err == nil
+}

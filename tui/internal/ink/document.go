@@ -1,0 +1,102 @@
+package ink
+
+import (
+	"strings"
+	"unicode/utf8"
+)
+
+// Block is a heading, a text that wraps, or both.
+type Block struct {
+	// Head is a row above the text.
+	Head Line
+	// Label goes beside the text's first row, within the Indent.
+	Label  Line
+	Indent int
+	// Text, or else Bytes, may be of any size.
+	Text  string
+	Bytes []byte
+	Tone  Tone
+	// Diff tones each row by its leading + or -.
+	Diff bool
+}
+
+// Document is a list of items, each of one block or more. Only the blocks on
+// screen are asked for.
+type Document struct {
+	Items  int
+	Blocks func(item int) int
+	Block  func(item, block int) Block
+}
+
+// Blocks returns a document of blocks that are all at hand.
+func Blocks(blocks ...Block) Document {
+	return Document{Items: len(blocks), Blocks: func(int) int { return 1 }, Block: func(item, _ int) Block { return blocks[item] }}
+}
+
+// A text is wrapped a segment at a time, so any part of it can be shown without
+// reading what comes before.
+const segmentBytes = 4096
+
+func (b *Block) size() int { return max(len(b.Text), len(b.Bytes)) }
+
+func (b *Block) segments() int { return max(1, b.size()/segmentBytes) }
+
+func (b *Block) slice(from, to int) string {
+	if b.Text != "" {
+		return b.Text[from:to]
+	}
+	return string(b.Bytes[from:to])
+}
+
+// start returns where a segment begins: if it can, where a row would begin anyway.
+func (b *Block) start(segment int) int {
+	if segment == 0 {
+		return 0
+	} else if segment == b.segments() {
+		return b.size()
+	}
+	from := segment * segmentBytes
+	window := b.slice(from, from+segmentBytes/2)
+	for _, separator := range []string{"\n", " "} {
+		if i := strings.Index(window, separator); i >= 0 {
+			return from + i + 1
+		}
+	}
+	skip := 0
+	for skip < utf8.UTFMax && !utf8.RuneStart(window[skip]) {
+		skip++
+	}
+	return from + skip
+}
+
+// rows returns a segment's rows, of which there is at least one.
+func (b *Block) rows(segment, width int) []Line {
+	var rows []Line
+	if segment == 0 && b.Head != nil {
+		if rows = []Line{b.Head}; b.size() == 0 {
+			return rows
+		}
+	}
+	indent := min(b.Indent, width/2)
+	text := strings.TrimSuffix(strings.TrimSuffix(b.slice(b.start(segment), b.start(segment+1)), "\n"), "\r")
+	for line := range strings.SplitSeq(strings.ReplaceAll(text, "\r\n", "\n"), "\n") {
+		for _, row := range Wrap(line, b.toneOf(line), width-indent) {
+			margin := Gap(indent)
+			if segment == 0 && b.Label != nil && len(rows) == 0 {
+				margin = b.Label.Fit(indent)
+			}
+			rows = append(rows, Join(margin, row))
+		}
+	}
+	return rows
+}
+
+func (b *Block) toneOf(line string) Tone {
+	switch {
+	case b.Diff && strings.HasPrefix(line, "+"):
+		return Good
+	case b.Diff && strings.HasPrefix(line, "-"):
+		return Bad
+	}
+	return b.Tone
+}

@@ -1,0 +1,97 @@
+package pane
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/rigdeck/rigdeck/core/loop"
+	"github.com/rigdeck/rigdeck/internal/machine"
+	"github.com/rigdeck/rigdeck/tui/internal/ink"
+)
+
+// Inspector returns the pane that says where the selected loop came from, and what
+// it may do.
+func Inspector() Pane {
+	return &reader{write: func(s Scene) (string, ink.Document) {
+		l, limits := s.Selected, s.State.Limits()
+		blocks := []ink.Block{
+			row("state", stateWords[l.State()], ink.Gap(2), s.waitsOn(l)),
+			row("mode", ink.Plain.Of(cmp.Or(string(l.Mode), "base")), ink.Faint.Of("  level "), ratio(l.Level, limits.Depth),
+				ink.Faint.Of("  steps "), ratio(s.State.Steps(l), limits.Steps), ink.Faint.Of("  tokens "), ratio(l.Tokens, l.Agent.Tokens)),
+		}
+		blocks = append(blocks, provenance(l)...)
+		blocks = append(blocks, fact("delegates", delegates(l)))
+		blocks = append(blocks, authority(l)...)
+		blocks = append(blocks, fact("tools", listed(toolNames(l.Spec()))))
+		if model := l.Spec().Model; model != "" {
+			blocks = append(blocks, fact("model", model))
+		}
+		return "Loop " + string(l.ID), ink.Blocks(blocks...)
+	}}
+}
+
+func provenance(l *machine.Loop) []ink.Block {
+	if l.Parent == nil {
+		return []ink.Block{fact("started by", "the session, as a primer")}
+	}
+	var blocks []ink.Block
+	for label := "started by"; l.Parent != nil; l, label = l.Parent, "  which by" {
+		how := "through the operator"
+		if p := l.Provenance; p.CallID != "" {
+			how = fmt.Sprintf("turn %d, step %d, %s", p.Turn, p.Step, head(p.CallID))
+		}
+		blocks = append(blocks, row(label, ink.Plain.Of(string(l.Parent.ID.Short())), ink.Faint.Printf("  %s, at %s", how, ink.Lapse(l.StartedAt))))
+	}
+	return blocks
+}
+
+func delegates(l *machine.Loop) string {
+	if len(l.Agent.Delegates) == 0 {
+		return "none"
+	}
+	return listed(l.Agent.Delegates) + " (" + styleWord(l.Agent.Definition) + ")"
+}
+
+func authority(l *machine.Loop) []ink.Block {
+	others := map[loop.Capability]bool{}
+	for _, tool := range l.Spec().Tools {
+		others[tool.Capability] = true
+	}
+	for above := l; above != nil; above = above.Parent {
+		for capability := range above.Agent.Authority {
+			others[capability] = true
+		}
+	}
+	capabilities := []loop.Capability{loop.CapabilityRead, loop.CapabilityWrite, loop.CapabilityExec}
+	for _, capability := range slices.Sorted(maps.Keys(others)) {
+		if capability != "" && !slices.Contains(capabilities[:3], capability) {
+			capabilities = append(capabilities, capability)
+		}
+	}
+	var blocks []ink.Block
+	label := "authority"
+	for _, capability := range capabilities {
+		grant, origin := l.Authority(capability), "the default"
+		if grant.SetBy != nil {
+			origin = "set by " + string(grant.SetBy.ID)
+		}
+		if grant.Through != capability {
+			origin += ", through " + string(grant.Through)
+		}
+		blocks = append(blocks, row(label, ink.Plain.Printf("%-5s ", capability),
+			permissionTones[grant.Permission].Printf("%-7s", grant.Permission), ink.Faint.Of(origin)))
+		label = ""
+	}
+	return blocks
+}
+
+func listed[Name ~string](names []Name) string {
+	words := make([]string, len(names))
+	for i, name := range names {
+		words[i] = string(name)
+	}
+	return cmp.Or(strings.Join(words, ", "), "none")
+}

@@ -1,0 +1,121 @@
+package pane
+
+import (
+	"slices"
+	"sort"
+	"strings"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"github.com/rigdeck/rigdeck/internal/trace"
+	"github.com/rigdeck/rigdeck/tui/internal/ink"
+)
+
+// list is a cursor in a list that only grows, and a filter on it. The cursor stays
+// on the newest item until it is moved.
+type list struct {
+	// back is false while the cursor follows the end. Otherwise it is at row at.
+	back    bool
+	at, top int
+	count   int // rows when last looked at
+	// first is the number of lines above the first row.
+	first int
+
+	query string
+	// kept holds the items that match, of the first sifted. Each is looked at once.
+	kept   []int
+	sifted int
+}
+
+// rows are the items that pass the filter.
+type rows struct {
+	count int
+	kept  []int // nil if all do
+}
+
+func (r rows) item(row int) int {
+	if r.kept == nil {
+		return row
+	}
+	return r.kept[row]
+}
+
+// searchedBytes is how much of a long text a filter looks at.
+const searchedBytes = 4096
+
+// sift returns those of the first n items whose texts hold the query.
+func (l *list) sift(n int, texts func(item int) []string) rows {
+	if l.query == "" {
+		return rows{count: n}
+	}
+	query := strings.ToLower(l.query)
+	holds := func(text string) bool {
+		return strings.Contains(strings.ToLower(text[:min(len(text), searchedBytes)]), query)
+	}
+	for ; l.sifted < n; l.sifted++ {
+		if slices.ContainsFunc(texts(l.sifted), holds) {
+			l.kept = append(l.kept, l.sifted)
+		}
+	}
+	return rows{count: sort.SearchInts(l.kept, n), kept: l.kept}
+}
+
+func (l *list) row() int {
+	if l.back {
+		return min(l.at, l.count-1)
+	}
+	return l.count - 1
+}
+
+// current returns the item under the cursor, if there is any.
+func (l *list) current(r rows) (int, bool) {
+	if l.count = r.count; r.count == 0 {
+		return 0, false
+	}
+	return r.item(l.row()), true
+}
+
+// window returns the items to show.
+func (l *list) window(r rows, height int) []int {
+	l.count = r.count
+	l.top = max(min(l.top, l.row(), r.count-height), l.row()-height+1, 0)
+	var items []int
+	for row := l.top; row < min(l.top+height, r.count); row++ {
+		items = append(items, r.item(row))
+	}
+	return items
+}
+
+// lines returns the rows in view, below those given.
+func (l *list) lines(above []ink.Line, r rows, area Area, draw func(item int, mark ink.Mark) ink.Line) []ink.Line {
+	l.first = len(above)
+	for i, item := range l.window(r, area.Height-l.first) {
+		above = append(above, draw(item, area.mark(l.top+i == l.row())))
+	}
+	return above
+}
+
+func (l *list) update(msg tea.Msg) {
+	switch msg := msg.(type) {
+	case Move:
+		l.goTo(l.row() + int(msg))
+	case Click:
+		if int(msg) >= l.first {
+			l.goTo(l.top + int(msg) - l.first)
+		}
+	case Filter:
+		if string(msg) != l.query {
+			*l = list{query: string(msg), back: msg != "", first: l.first}
+		}
+	}
+}
+
+func (l *list) goTo(row int) { l.at, l.back = max(row, 0), max(row, 0) < l.count-1 }
+
+// note says how many there are, and what of.
+func (l *list) note(total int, noun string) ink.Line {
+	if l.query == "" {
+		return ink.Faint.Of(trace.Count(total, noun))
+	}
+	return ink.Warn.Printf("%d of %d match /%s", l.count, total, l.query)
+}

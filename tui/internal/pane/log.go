@@ -1,0 +1,88 @@
+package pane
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/charmbracelet/bubbles/key"
+	tea "github.com/charmbracelet/bubbletea"
+
+	"github.com/rigdeck/rigdeck/core/identity"
+	"github.com/rigdeck/rigdeck/core/session/journal"
+	"github.com/rigdeck/rigdeck/internal/trace"
+	"github.com/rigdeck/rigdeck/tui/internal/ink"
+	"github.com/rigdeck/rigdeck/tui/internal/keys"
+)
+
+// Log shows the journal, an event a row.
+type Log struct{ list list }
+
+func (p *Log) rows(s Scene) rows {
+	return p.list.sift(int(s.State.Seq), func(i int) []string {
+		event := s.Tape.Events()[i]
+		line := trace.Describe(event)
+		return []string{line.Loop + " " + line.Word + " " + line.Detail, event.Type()}
+	})
+}
+
+// View implements Pane.
+func (p *Log) View(s Scene, area Area) ink.Panel {
+	table := ink.NewTable(area.Width,
+		ink.Column{Title: "#", Width: max(3, len(strconv.Itoa(int(s.State.Seq)))), Right: true},
+		ink.Column{Title: "time", Width: max(7, len(trace.Clock(s.State.Now))), Right: true},
+		ink.Column{Title: "loop", Width: 12, Grow: 1, Most: 32},
+		ink.Column{Title: "event", Width: 12},
+		ink.Column{Width: 36, Grow: 3},
+	)
+	lines := p.list.lines([]ink.Line{table.Header()}, p.rows(s), area, func(i int, mark ink.Mark) ink.Line {
+		event := s.Tape.Events()[i]
+		line, tone := s.Tape.Describe(event.Seq), ink.Busy
+		if line.Trouble {
+			tone = ink.Bad
+		} else if line.Word == "" {
+			tone = ink.Faint
+		}
+		if table[2].Width < 24 {
+			line.Loop = string(identity.LoopID(line.Loop).Short())
+		}
+		return table.Row(mark, ink.Faint.Of(strconv.Itoa(i+1)), ink.Faint.Of(trace.Clock(event.At)), mark.Name(line.Loop),
+			tone.Of(cmp.Or(line.Word, strings.ReplaceAll(event.Type(), "_", " "))), ink.Plain.Of(line.Detail))
+	})
+	return ink.Panel{Title: "Log", Note: p.list.note(int(s.State.Seq), "event"), Lines: lines}
+}
+
+// Update implements Pane.
+func (p *Log) Update(s Scene, msg tea.Msg) Intent {
+	p.list.update(msg)
+	_, pressed := msg.(tea.KeyMsg)
+	if i, found := p.list.current(p.rows(s)); pressed && found {
+		return Intent{Seek: journal.Seq(i + 1)}
+	}
+	return Intent{}
+}
+
+// Keys implements Pane.
+func (p *Log) Keys(Scene) []key.Binding {
+	return []key.Binding{keys.As(keys.Open, "rewind to it"), keys.As(keys.Filter, "search")}
+}
+
+// Detail returns the pane that shows the selected event whole.
+func (p *Log) Detail() Pane {
+	// An event is encoded once, not for each frame: it may be of any size.
+	var shown journal.Seq
+	var encoded []byte
+	return &reader{write: func(s Scene) (string, ink.Document) {
+		i, found := p.list.current(p.rows(s))
+		if !found {
+			return "Event", nothing("No event matches.")
+		}
+		if event := s.Tape.Events()[i]; event.Seq != shown {
+			shown = event.Seq
+			encoded, _ = json.Marshal(event) // plain data
+		}
+		return fmt.Sprintf("Event %d", shown), ink.Blocks(ink.Block{Bytes: encoded, Tone: ink.Faint})
+	}}
+}

@@ -1,0 +1,78 @@
+// Package pane holds the views of a session, a file for each. A pane reads a Scene,
+// does work only for the rows that it shows, and changes nothing but its own cursor.
+package pane
+
+import (
+	"time"
+
+	"github.com/charmbracelet/bubbles/key"
+	tea "github.com/charmbracelet/bubbletea"
+
+	"github.com/rigdeck/rigdeck/core/identity"
+	"github.com/rigdeck/rigdeck/core/session/journal"
+	"github.com/rigdeck/rigdeck/internal/machine"
+	"github.com/rigdeck/rigdeck/internal/scenario"
+	"github.com/rigdeck/rigdeck/tui/internal/host"
+	"github.com/rigdeck/rigdeck/tui/internal/ink"
+	"github.com/rigdeck/rigdeck/tui/internal/tape"
+)
+
+// Pane is one view of a session.
+type Pane interface {
+	View(Scene, Area) ink.Panel
+	// Update takes a Move, a Click, a Filter, or one of the pane's Keys.
+	Update(Scene, tea.Msg) Intent
+	Keys(Scene) []key.Binding
+}
+
+// Scene is the moment on screen. It is made anew for each use, and is only read.
+type Scene struct {
+	State *machine.State
+	Tape  *tape.Tape
+	// Now is the moment's time, which in the present runs on between events.
+	Now      time.Duration
+	Selected *machine.Loop
+	// Scenario is nil if a Go program made the session.
+	Scenario *scenario.Scenario
+	Drafts   map[identity.LoopID]host.Draft
+	// ByHand says that the user plays the models.
+	ByHand bool
+	// Stalled says that no call in flight will end by itself.
+	Stalled bool
+}
+
+// Area is the room that a pane has.
+type Area struct {
+	ink.Size
+	Focused bool
+}
+
+func (a Area) mark(selected bool) ink.Mark {
+	switch {
+	case selected && a.Focused:
+		return ink.Cursor
+	case selected:
+		return ink.Selected
+	}
+	return ink.Unmarked
+}
+
+// What a pane is told, besides its keys.
+type (
+	// Move is down by that many rows, or up if negative.
+	Move int
+	// Click is on that one of the pane's lines.
+	Click int
+	// Filter is what to show only the rows with.
+	Filter string
+)
+
+// Intent is what a pane asks of the screen around it. The zero value is nothing.
+type Intent struct {
+	Select identity.LoopID
+	Seek   journal.Seq
+	// Open asks for the page that tells more of the selected row.
+	Open bool
+}
+
+func empty(text string) []ink.Line { return []ink.Line{ink.Faint.Of(" " + text)} }

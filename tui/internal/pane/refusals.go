@@ -1,0 +1,87 @@
+package pane
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/charmbracelet/bubbles/key"
+	tea "github.com/charmbracelet/bubbletea"
+
+	"github.com/rigdeck/rigdeck/core/identity"
+	"github.com/rigdeck/rigdeck/core/session/journal"
+	"github.com/rigdeck/rigdeck/core/session/report"
+	"github.com/rigdeck/rigdeck/internal/machine"
+	"github.com/rigdeck/rigdeck/tui/internal/ink"
+	"github.com/rigdeck/rigdeck/tui/internal/keys"
+)
+
+// Refusals shows what the checks have turned down.
+type Refusals struct{ list list }
+
+func (p *Refusals) rows(s Scene) rows {
+	return p.list.sift(len(s.State.Refusals), func(i int) []string {
+		refusal := &s.State.Refusals[i]
+		asker, what := asked(refusal)
+		return []string{string(asker), what, refusal.Error.Error()}
+	})
+}
+
+func (p *Refusals) selected(s Scene) *machine.Refusal {
+	if i, found := p.list.current(p.rows(s)); found {
+		return &s.State.Refusals[i]
+	}
+	return nil
+}
+
+// asked returns who was refused, and what.
+func asked(refusal *machine.Refusal) (identity.LoopID, string) {
+	r := refusal.Request
+	if r == nil {
+		return refusal.Tool.Loop.ID, head(refusal.Tool.Name)
+	}
+	subject := string(r.Target)
+	if r.Action == journal.ActionStart {
+		subject = string(r.Agent)
+	}
+	return cmp.Or(r.Parent, report.User), head(string(r.Action)) + " " + head(subject)
+}
+
+// View implements Pane.
+func (p *Refusals) View(s Scene, area Area) ink.Panel {
+	all := s.State.Refusals
+	if len(all) == 0 {
+		return ink.Panel{Title: "Refusals", Lines: empty("Nothing has been refused.")}
+	}
+	lines := p.list.lines(nil, p.rows(s), area, func(i int, mark ink.Mark) ink.Line {
+		asker, what := asked(&all[i])
+		return ink.Join(mark.Gutter(), ink.Faint.Of(ink.Lapse(all[i].At)).FitRight(5), ink.Bad.Of(" ✗ "+string(all[i].Error.Kind)).Fit(28),
+			mark.Name(string(asker.Short())+": "+what), ink.Faint.Of(" · "+all[i].Error.Detail))
+	})
+	return ink.Panel{Title: "Refusals", Note: p.list.note(len(all), "refusal"), Lines: lines}
+}
+
+// Update implements Pane.
+func (p *Refusals) Update(s Scene, msg tea.Msg) Intent {
+	p.list.update(msg)
+	_, pressed := msg.(tea.KeyMsg)
+	if refusal := p.selected(s); pressed && refusal != nil {
+		asker, _ := asked(refusal)
+		return Intent{Open: true, Select: asker, Seek: s.Tape.Before(refusal.Seq)}
+	}
+	return Intent{}
+}
+
+// Keys implements Pane.
+func (p *Refusals) Keys(Scene) []key.Binding { return []key.Binding{keys.Open, keys.Filter} }
+
+// Detail returns the pane that shows the checks that the selected refusal went through.
+func (p *Refusals) Detail() Pane {
+	return &reader{write: func(s Scene) (string, ink.Document) {
+		refusal := p.selected(s)
+		if refusal == nil {
+			return "Checks", nothing("A refusal shows here with the checks that it went through, in their order.")
+		}
+		_, what := asked(refusal)
+		return fmt.Sprintf("Checks on %s (event %d)", what, refusal.Seq), ink.Blocks(explain(s, refusal)...)
+	}}
+}

@@ -1,0 +1,146 @@
+package pane
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/charmbracelet/bubbles/key"
+	tea "github.com/charmbracelet/bubbletea"
+
+	"github.com/rigdeck/rigdeck/core/session/journal"
+	"github.com/rigdeck/rigdeck/internal/machine"
+	"github.com/rigdeck/rigdeck/internal/play"
+	"github.com/rigdeck/rigdeck/internal/scenario"
+	"github.com/rigdeck/rigdeck/tui/internal/ink"
+	"github.com/rigdeck/rigdeck/tui/internal/keys"
+)
+
+// Steps shows the scenario's steps, and the verdict on each expectation.
+type Steps struct {
+	list list
+	// played is how many steps had begun when the cursor last moved to the newest.
+	played int
+}
+
+func (s Scene) steps() []scenario.Step {
+	if s.Scenario == nil {
+		return nil
+	}
+	return s.Scenario.Steps
+}
+
+// played returns the step's run, or nil if it has not begun.
+func (s Scene) played(i int) *machine.Step {
+	if i < len(s.State.Played) {
+		return s.State.Played[i]
+	}
+	return nil
+}
+
+func (p *Steps) rows(s Scene) rows {
+	if played := max(len(s.State.Played), 1); played != p.played {
+		p.played, p.list.back, p.list.at = played, true, played-1
+	}
+	return rows{count: len(s.steps())}
+}
+
+// View implements Pane.
+func (p *Steps) View(s Scene, area Area) ink.Panel {
+	if len(s.steps()) == 0 {
+		return ink.Panel{Title: "Steps", Lines: empty("This session has no steps.")}
+	}
+	lines := p.list.lines(nil, p.rows(s), area, func(i int, mark ink.Mark) ink.Line {
+		return ink.Join(mark.Gutter(), s.StepLine(i))
+	})
+	return ink.Panel{Title: "Steps", Note: ink.Faint.Printf("%d of %d", len(s.State.Played), len(s.steps())), Lines: lines}
+}
+
+// StepLine returns a step on one line, with its verdicts so far.
+func (s Scene) StepLine(i int) ink.Line {
+	step, played := &s.steps()[i], s.played(i)
+	sign, tone := ink.Faint.Of("·"), ink.Plain
+	switch {
+	case played == nil:
+		tone = ink.Faint
+	case !played.Ended && s.State.Verdict != nil:
+		sign = ink.Faint.Of("-")
+	case !played.Ended:
+		sign = ink.Busy.Of("▸")
+	case len(played.Failures) > 0:
+		sign = ink.Bad.Of("✗")
+	default:
+		sign = ink.Good.Of("✓")
+	}
+	line := ink.Join(sign, ink.Faint.Printf(" %d ", i+1), tone.Of(string(step.Op)+" "+subject(step)))
+	for _, want := range expectations(step) {
+		line = ink.Join(line, ink.Gap(2), verdict(want, played))
+	}
+	return line
+}
+
+// subject is what a step is applied to, without what it expects.
+func subject(step *scenario.Step) string {
+	if step.Check == nil || len(step.Check.Want) == 0 {
+		return play.Summary(step)
+	}
+	bare := *step.Check
+	if bare.Want = nil; bare.Loop == "" && bare.Message == 0 && bare.Tool == 0 {
+		return "refusals"
+	}
+	return play.Summary(&scenario.Step{Check: &bare})
+}
+
+func expectations(step *scenario.Step) []scenario.Expectation {
+	if step.Check == nil {
+		return step.Expect
+	}
+	return slices.Concat(step.Check.Want, step.Expect)
+}
+
+func verdict(want scenario.Expectation, played *machine.Step) ink.Line {
+	text := " " + want.Key + "=" + head(want.Value)
+	switch {
+	case played == nil || !played.Ended:
+		return ink.Faint.Of("·" + text)
+	case slices.ContainsFunc(played.Failures, func(f journal.StepFailure) bool { return f.Key == want.Key || f.Key == "" }):
+		return ink.Bad.Of("✗" + text)
+	}
+	return ink.Join(ink.Good.Of("✓"), ink.Faint.Of(text))
+}
+
+// Update implements Pane.
+func (p *Steps) Update(s Scene, msg tea.Msg) Intent {
+	p.list.update(msg)
+	_, pressed := msg.(tea.KeyMsg)
+	if i, found := p.list.current(p.rows(s)); pressed && found && s.played(i) != nil {
+		return Intent{Seek: s.played(i).Seq}
+	}
+	return Intent{}
+}
+
+// Keys implements Pane.
+func (p *Steps) Keys(Scene) []key.Binding { return []key.Binding{keys.As(keys.Open, "rewind to it")} }
+
+// Detail returns the pane that shows the selected step whole.
+func (p *Steps) Detail() Pane {
+	return &reader{write: func(s Scene) (string, ink.Document) {
+		i, found := p.list.current(p.rows(s))
+		if !found {
+			return "Step", nothing("A scenario's steps show here. w saves what you do by hand as one.")
+		}
+		step, played := &s.steps()[i], s.played(i)
+		blocks := []ink.Block{fact("at", step.Place.In(s.Scenario.File)), fact(string(step.Op), subject(step))}
+		if step.Request != nil && step.Request.Text != "" {
+			blocks = append(blocks, fact("message", step.Request.Text))
+		}
+		for _, want := range expectations(step) {
+			blocks = append(blocks, row("expects", verdict(want, played)))
+		}
+		if played != nil {
+			for _, failure := range played.Failures {
+				blocks = append(blocks, ink.Block{Label: ink.Bad.Of("failed"), Indent: labelWidth, Text: failure.Reason})
+			}
+		}
+		return fmt.Sprintf("Step %d", i+1), ink.Blocks(blocks...)
+	}}
+}

@@ -1,0 +1,184 @@
+package tape
+
+import (
+	"sort"
+	"time"
+
+	"github.com/rigdeck/rigdeck/core/identity"
+	"github.com/rigdeck/rigdeck/core/session/journal"
+	"github.com/rigdeck/rigdeck/internal/machine"
+)
+
+// Activity is what a loop spends its time on.
+type Activity uint8
+
+// The activities.
+const (
+	Idle Activity = iota
+	Model
+	Tool
+	Slot
+	Children
+	Approval
+	Closed
+)
+
+// Stretch is a loop's doings from one moment until the next Stretch.
+type Stretch struct {
+	Seq      journal.Seq
+	At       time.Duration
+	Activity Activity
+	// Since is when the activity began.
+	Since time.Duration
+	// Awaited counts the loop's messages that have no outcome yet.
+	Awaited int
+	// Call is the first of the loop's Calls that has no result.
+	Call int
+}
+
+// Trouble is a refusal, a failure or a timeout.
+type Trouble struct {
+	Seq journal.Seq
+	At  time.Duration
+}
+
+// Lane is one loop's life. It also holds what comes after the head.
+type Lane struct {
+	stretches []Stretch
+	troubles  []Trouble
+
+	awaited, asking, call int
+}
+
+// Lane returns the life of a loop of the state.
+func (t *Tape) Lane(l *machine.Loop) *Lane {
+	if lane := t.lanes[l.ID]; lane != nil {
+		return lane
+	}
+	return new(Lane)
+}
+
+// StretchesUpTo returns the stretches that have begun by a position.
+func (l *Lane) StretchesUpTo(seq journal.Seq) []Stretch {
+	return l.stretches[:sort.Search(len(l.stretches), func(i int) bool { return l.stretches[i].Seq > seq })]
+}
+
+// Doing returns the loop's stretch at a position.
+func (l *Lane) Doing(seq journal.Seq) Stretch {
+	if begun := l.StretchesUpTo(seq); len(begun) > 0 {
+		return begun[len(begun)-1]
+	}
+	return Stretch{}
+}
+
+// TroublesUpTo returns the troubles that the loop has had by a position.
+func (l *Lane) TroublesUpTo(seq journal.Seq) []Trouble {
+	return l.troubles[:sort.Search(len(l.troubles), func(i int) bool { return l.troubles[i].Seq > seq })]
+}
+
+// survey notes what one decision, just applied, did to the loops that it touched.
+func (t *Tape) survey(decision []journal.Event) {
+	if t.lanes == nil {
+		t.lanes, t.asking = map[identity.LoopID]*Lane{}, map[identity.ToolID]bool{}
+	}
+	var touched []*machine.Loop
+	touch := func(id identity.LoopID) *Lane {
+		l := t.State().Loop(id)
+		if l == nil {
+			return new(Lane) // the user, or a name that was refused
+		}
+		if touched = append(touched, l); t.lanes[id] == nil {
+			t.lanes[id] = new(Lane)
+		}
+		return t.lanes[id]
+	}
+	for _, event := range decision {
+		t.count(event, touch)
+		if id, troubled := Troubled(event); troubled {
+			lane := touch(id)
+			lane.troubles = append(lane.troubles, Trouble{event.Seq, event.At})
+		}
+	}
+	for _, l := range touched {
+		t.lanes[l.ID].note(l, t.State())
+	}
+}
+
+// count keeps the tallies that would take a walk over a loop's calls to find.
+func (t *Tape) count(event journal.Event, touch func(identity.LoopID) *Lane) {
+	switch e := event.Body.(type) {
+	case *journal.MessageAdmitted:
+		touch(e.Parent).awaited++
+	case *journal.MessageEnded:
+		touch(t.State().Message(e.Message).Parent).awaited--
+		touch(e.Loop)
+	case *journal.ToolChanged:
+		if lane := touch(e.Loop); e.Outcome == journal.ToolAsking {
+			t.asking[e.Tool] = true
+			lane.asking++
+		} else if t.asking[e.Tool] {
+			delete(t.asking, e.Tool)
+			lane.asking--
+		}
+	case *journal.ModelReplied:
+		touch(e.Loop).call = 0
+	case *journal.ModelQueued:
+		touch(e.Loop)
+	case *journal.ModelCalled:
+		touch(e.Loop)
+	case *journal.TurnEnded:
+		touch(e.Loop)
+	case *journal.LoopClosed:
+		touch(e.Loop)
+	}
+}
+
+// Troubled reports whether an event is a refusal, a failure or a timeout, and whose.
+func Troubled(event journal.Event) (identity.LoopID, bool) {
+	switch e := event.Body.(type) {
+	case *journal.RequestRefused:
+		return e.Parent, true
+	case *journal.TurnEnded:
+		return e.Loop, e.Error != nil
+	case *journal.MessageEnded:
+		return e.Loop, e.Response == journal.ResponseTimedOut
+	case *journal.ToolChanged:
+		return e.Loop, e.Outcome == journal.ToolFailed || e.Outcome == journal.ToolDenied || e.Outcome == journal.ToolUnknown
+	case *journal.StepEnded:
+		return "", len(e.Failures) > 0
+	}
+	return "", false
+}
+
+func (l *Lane) note(of *machine.Loop, state *machine.State) {
+	for l.call < len(of.Calls) && of.Calls[l.call].Waits == nil && of.Calls[l.call].Outcome != journal.ToolRunning &&
+		of.Calls[l.call].Outcome != journal.ToolAsking {
+		l.call++
+	}
+	now := Stretch{Seq: state.Seq, At: state.Now, Since: state.Now, Activity: l.activity(of), Awaited: l.awaited, Call: l.call}
+	if n := len(l.stretches); n > 0 && l.stretches[n-1].Activity == now.Activity {
+		before := l.stretches[n-1]
+		if now.Since = before.Since; before.Awaited == now.Awaited && before.Call == now.Call {
+			return
+		}
+	}
+	l.stretches = append(l.stretches, now)
+}
+
+func (l *Lane) activity(of *machine.Loop) Activity {
+	switch {
+	case of.Closed():
+		return Closed
+	case l.asking > 0:
+		return Approval
+	case of.Stage == machine.CallingModel:
+		return Model
+	case of.Stage == machine.AwaitingSlot:
+		return Slot
+	case of.State() == journal.LoopWaiting:
+		return Children
+	case of.Stage == machine.RunningCalls:
+		return Tool
+	}
+	return Idle
+}

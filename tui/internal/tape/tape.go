@@ -1,0 +1,113 @@
+// Package tape is the screen's own copy of a journal, with a head that can be wound
+// to any moment in it. A moment is the end of one of the machine's decisions.
+package tape
+
+import (
+	"github.com/rigdeck/rigdeck/core/identity"
+	"github.com/rigdeck/rigdeck/core/session/journal"
+	"github.com/rigdeck/rigdeck/internal/machine"
+	"github.com/rigdeck/rigdeck/internal/trace"
+)
+
+// Tape shows the present until it is wound back. The zero value is empty.
+type Tape struct {
+	history machine.History
+	rewound bool
+	// surveyed is how far the lanes have been worked out.
+	surveyed journal.Seq
+	lanes    map[identity.LoopID]*Lane
+	asking   map[identity.ToolID]bool
+	worded   [512]struct {
+		seq  journal.Seq
+		line trace.Line
+	}
+}
+
+// Append adds whole decisions. The head moves with them unless it is in the past.
+func (t *Tape) Append(events []journal.Event) error {
+	t.history.Append(events...)
+	if t.rewound || len(events) == 0 {
+		return nil
+	}
+	return t.Seek(t.Last())
+}
+
+// State returns the session at the head. Hold on to ids rather than its pointers.
+func (t *Tape) State() *machine.State { return t.history.State() }
+
+// Events returns the whole journal, also what comes after the head.
+func (t *Tape) Events() []journal.Event { return t.history.Events() }
+
+// Last returns the position of the present.
+func (t *Tape) Last() journal.Seq { return t.history.Last() }
+
+// Rewound reports whether the head is in the past.
+func (t *Tape) Rewound() bool { return t.rewound }
+
+// Seek winds to the end of the decision that the event at target is part of.
+func (t *Tape) Seek(target journal.Seq) error {
+	target = t.end(min(max(target, 1), t.Last()))
+	for t.surveyed < target {
+		next := t.end(t.surveyed + 1)
+		if err := t.history.Seek(next); err != nil {
+			return err
+		}
+		t.survey(t.Events()[t.surveyed:next])
+		t.surveyed = next
+	}
+	t.rewound = target < t.Last()
+	return t.history.Seek(target)
+}
+
+// Before returns the moment just before the decision that holds the event at seq.
+func (t *Tape) Before(seq journal.Seq) journal.Seq {
+	for seq--; seq > 1 && !t.Events()[seq-1].Final; seq-- {
+	}
+	return max(seq, 1)
+}
+
+func (t *Tape) end(seq journal.Seq) journal.Seq {
+	for seq < t.Last() && !t.Events()[seq-1].Final {
+		seq++
+	}
+	return seq
+}
+
+// Earlier returns the last moment before the head's in which something showed.
+func (t *Tape) Earlier() journal.Seq {
+	return t.Telling(t.Before(t.Telling(t.State().Seq)))
+}
+
+// Later returns the next moment in which something shows, or else the present.
+func (t *Tape) Later() journal.Seq {
+	next := t.nextTelling(t.State().Seq + 1)
+	if t.nextTelling(t.end(next)+1) > t.Last() {
+		return t.Last()
+	}
+	return next
+}
+
+// Telling returns the last event up to seq that says something, or else the first.
+func (t *Tape) Telling(seq journal.Seq) journal.Seq {
+	for seq > 1 && t.Describe(seq).Word == "" {
+		seq--
+	}
+	return seq
+}
+
+func (t *Tape) nextTelling(seq journal.Seq) journal.Seq {
+	for seq <= t.Last() && t.Describe(seq).Word == "" {
+		seq++
+	}
+	return seq
+}
+
+// Describe puts the event at seq into words. It remembers those last asked for,
+// since wording an event takes longer the larger it is.
+func (t *Tape) Describe(seq journal.Seq) trace.Line {
+	slot := &t.worded[int(seq)%len(t.worded)]
+	if slot.seq != seq {
+		slot.seq, slot.line = seq, trace.Describe(t.Events()[seq-1])
+	}
+	return slot.line
+}

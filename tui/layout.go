@@ -1,0 +1,125 @@
+package tui
+
+import (
+	"slices"
+
+	"github.com/rigdeck/rigdeck/tui/internal/ink"
+	"github.com/rigdeck/rigdeck/tui/internal/pane"
+)
+
+// column is a stack of panes that takes a percentage of the width.
+type column struct {
+	percent int
+	cells   []cell
+}
+
+// cell gives a pane a number of rows, or a share of those that are left.
+type cell struct {
+	pane        pane.Pane
+	rows, share int
+}
+
+// slot is a pane's place on the screen.
+type slot struct {
+	pane   pane.Pane
+	x, y   int
+	size   ink.Size
+	border ink.Border
+}
+
+func (s slot) inner() ink.Size { return s.border.Inner(s.size) }
+
+func (s slot) holds(x, y int) bool {
+	return x >= s.x && x < s.x+s.size.Width && y >= s.y && y < s.y+s.size.Height
+}
+
+// The least room for boxes around the panes, and for two columns of them.
+var (
+	boxedRoom = ink.Size{Width: 84, Height: 30}
+	wideRoom  = ink.Size{Width: 132, Height: 30}
+)
+
+func fits(least, room ink.Size) bool { return room.Width >= least.Width && room.Height >= least.Height }
+
+func (b *bench) columns(room ink.Size) []column {
+	if fits(wideRoom, room) {
+		return b.panes.wide(b.page)
+	}
+	return b.panes.narrow(b.page)
+}
+
+// arrange places the page's panes in the room below row top. Where they do not all
+// fit, the focused one has it alone.
+func (b *bench) arrange(top int, room ink.Size) {
+	border := ink.Border{Boxed: fits(boxedRoom, room)}
+	columns := b.columns(room)
+	b.order, b.slots = nil, nil
+	x, crowded := 0, b.zoomed
+	for i, c := range columns {
+		width := room.Width * c.percent / 100
+		if i == len(columns)-1 {
+			width = room.Width - x
+		}
+		y := top
+		for j, height := range heights(c.cells, room.Height, border) {
+			b.slots = append(b.slots, slot{c.cells[j].pane, x, y, ink.Size{Width: width, Height: height}, border})
+			if c.cells[j].pane != b.panes.meters {
+				b.order = append(b.order, c.cells[j].pane)
+			}
+			y += height
+		}
+		x, crowded = x+width, crowded || y > top+room.Height
+	}
+	if !slices.Contains(b.order, b.focus) {
+		b.focus = b.panes.lead(b.page)
+	}
+	if crowded {
+		b.slots = []slot{{b.focus, 0, top, room, border}}
+	}
+}
+
+// heights gives each cell at least one line within its border, room or no room.
+func heights(cells []cell, room int, border ink.Border) []int {
+	edges := room + 2 - border.Inner(ink.Size{Height: room + 2}).Height
+	shares := 0
+	for _, c := range cells {
+		room, shares = room-edges-c.rows, shares+c.share
+	}
+	heights := make([]int, len(cells))
+	for i, c := range slices.Backward(cells) {
+		rows := c.rows
+		if c.share > 0 {
+			rows = max(room*c.share/shares, 1)
+			room, shares = room-rows, shares-c.share
+		}
+		heights[i] = edges + rows
+	}
+	return heights
+}
+
+func (b *bench) slotOf(p pane.Pane) slot {
+	if i := slices.IndexFunc(b.slots, func(s slot) bool { return s.pane == p }); i >= 0 {
+		return b.slots[i]
+	}
+	return slot{}
+}
+
+func (b *bench) moveFocus(by int) {
+	if n := len(b.order); n > 0 {
+		b.focus = b.order[(max(slices.Index(b.order, b.focus), 0)+by+n)%n]
+	}
+}
+
+// draw returns the page. Behind a dialog, no pane shows the focus.
+func (b *bench) draw(top int, room ink.Size, attended bool) []ink.Line {
+	b.arrange(top, room)
+	scene, lines := b.scene(), make([]ink.Line, room.Height)
+	for _, s := range b.slots {
+		s.border.Focused = attended && s.pane == b.focus
+		panel := s.pane.View(scene, pane.Area{Size: s.inner(), Focused: s.border.Focused})
+		for y, line := range s.border.Draw(panel, s.size) {
+			lines[s.y-top+y] = append(lines[s.y-top+y], line...)
+		}
+	}
+	return lines
+}

@@ -1,0 +1,140 @@
+package tui
+
+import (
+	"context"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"github.com/rigdeck/rigdeck/core/identity"
+	"github.com/rigdeck/rigdeck/core/loop"
+	"github.com/rigdeck/rigdeck/internal/files"
+	"github.com/rigdeck/rigdeck/internal/live"
+	"github.com/rigdeck/rigdeck/internal/play"
+	"github.com/rigdeck/rigdeck/internal/scenario"
+	"github.com/rigdeck/rigdeck/tui/internal/dialog"
+	"github.com/rigdeck/rigdeck/tui/internal/host"
+	"github.com/rigdeck/rigdeck/tui/internal/ink"
+	"github.com/rigdeck/rigdeck/tui/internal/keys"
+)
+
+// opening is a way to get a session onto the screen.
+type opening struct {
+	name string
+	// open runs off the screen's goroutine.
+	open   func(host.Env) (*host.Host, error)
+	paused bool
+	// then, if set, is given the new bench, and the one that it replaces or nil.
+	then func(fresh, old *bench)
+}
+
+// open puts a session on screen. The one that is there stays unless that succeeds.
+func (m *model) open(o opening) tea.Cmd {
+	if m.opening != "" {
+		return nil
+	}
+	m.opening = o.name
+	env := host.Env{Store: m.config.Store, Ring: m.ring}
+	if m.config.Live != nil {
+		env.Live = func(ctx context.Context, s *scenario.Scenario, progress func(identity.LoopID, loop.Progress)) (*live.World, error) {
+			return m.config.Live(ctx, s, Attendance{Progress: progress, Consent: m.consent})
+		}
+	}
+	return m.crew.task(func() tea.Msg {
+		var b *bench
+		h, err := o.open(env)
+		if err == nil {
+			if b, err = newBench(h); err != nil {
+				h.Close()
+			} else if o.paused {
+				h.Pause()
+			}
+			m.crew.launch(h)
+		}
+		return sequel(func() tea.Cmd { return m.opened(o, b, err) })
+	})
+}
+
+func (m *model) opened(o opening, b *bench, err error) tea.Cmd {
+	m.opening = ""
+	switch {
+	case m.quitting:
+		return nil
+	case err != nil && m.bench == nil && m.home == nil:
+		m.fatal = err
+		return tea.Quit
+	case err != nil:
+		return m.failing(err)()
+	}
+	old := m.bench
+	m.bench, m.home, m.dialogs, m.problem, m.remark = b, nil, nil, nil, nil
+	if m.config.Live != nil && b.host.Scenario != nil && len(b.host.Scenario.Rig.Models) == 0 {
+		m.remark = ink.Warn.Of("The rig names no models, so this is not live: it runs on the virtual clock.")
+	}
+	if o.then != nil {
+		o.then(b, old)
+	}
+	if old != nil {
+		old.host.Close()
+	}
+	return m.hear()
+}
+
+func (m *model) starting(s *scenario.Scenario) opening {
+	return opening{name: s.Name, open: func(env host.Env) (*host.Host, error) { return host.Start(m.tasks, env, s) }}
+}
+
+func (m *model) loading(path string) opening {
+	var from *source
+	return opening{
+		name: path,
+		open: func(env host.Env) (*host.Host, error) {
+			from = watchSource(path) // before the read, so that no save can fall between
+			s, err := files.Load(path)
+			if err != nil {
+				return nil, err
+			}
+			from.add(s.Rig.File)
+			return host.Start(m.tasks, env, s)
+		},
+		then: func(fresh, _ *bench) { fresh.source = from },
+	}
+}
+
+func (m *model) openFile(path string) tea.Cmd { return m.open(m.loading(path)) }
+
+func (m *model) resume(how play.Resumption, paused bool) tea.Cmd {
+	return m.open(opening{name: "session " + string(how.ID), paused: paused, open: func(env host.Env) (*host.Host, error) {
+		return host.Resume(m.tasks, env, how)
+	}})
+}
+
+func (m *model) watch(id identity.SessionID) tea.Cmd {
+	return m.open(opening{name: "session " + string(id), open: func(env host.Env) (*host.Host, error) { return host.Watch(m.tasks, env, id) }})
+}
+
+// consent is Attendance.Consent. It runs off the screen's goroutine.
+func (m *model) consent(ctx context.Context, servers []string) bool {
+	given := make(chan bool, 1)
+	answer := func(yes bool) func() tea.Cmd {
+		return func() tea.Cmd {
+			given <- yes
+			return nil
+		}
+	}
+	blocks := []ink.Block{{Text: "The rig would start these programs, with your rights:"}, {}}
+	for _, server := range servers {
+		blocks = append(blocks, ink.Block{Indent: 2, Text: server, Tone: ink.Strong})
+	}
+	question := &dialog.Notice{
+		Title: "Start MCP servers?", Text: dialog.Saying(blocks...), Dismissed: func() { given <- false },
+		Answers: []dialog.Answer{{Key: keys.As(keys.Yes, "start them"), Do: answer(true)}, {Key: keys.As(keys.No, "do not"), Do: answer(false)}},
+	}
+	m.send(sequel(func() tea.Cmd { return m.show(question) }))
+	select {
+	case yes := <-given:
+		return yes
+	case <-ctx.Done():
+	case <-m.tasks.Done():
+	}
+	return false
+}

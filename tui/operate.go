@@ -1,0 +1,145 @@
+package tui
+
+import (
+	"errors"
+	"time"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"github.com/rigdeck/rigdeck/core/identity"
+	"github.com/rigdeck/rigdeck/core/session/journal"
+	"github.com/rigdeck/rigdeck/internal/machine"
+	"github.com/rigdeck/rigdeck/internal/scenario"
+	"github.com/rigdeck/rigdeck/tui/internal/dialog"
+	"github.com/rigdeck/rigdeck/tui/internal/ink"
+	"github.com/rigdeck/rigdeck/tui/internal/keys"
+)
+
+// request sends the session a request as it was asked for. Whether it may be is the
+// session's to say.
+func (b *bench) request(r journal.Request) tea.Cmd {
+	b.host.Act(scenario.Step{Op: scenario.Op(r.Action), Request: &r})
+	return nil
+}
+
+func (m *model) talk() tea.Cmd {
+	b, primer := m.bench, m.bench.scene().Selected
+	for primer.Parent != nil {
+		primer = primer.Parent
+	}
+	text := &dialog.Field{Label: "message", Lines: true}
+	return m.show(dialog.NewForm("Talk to "+string(primer.ID), func() (tea.Cmd, error) {
+		return b.request(journal.Request{Action: journal.ActionSubmit, By: journal.ByUser, Target: primer.ID, Text: text.Value(), Wait: true}), nil
+	}, text))
+}
+
+func (m *model) startChild() tea.Cmd {
+	return m.askRequest(journal.ActionStart, m.bench.scene().Selected)
+}
+
+func (m *model) sendTo() tea.Cmd {
+	if l := m.bench.scene().Selected; l.Parent != nil {
+		return m.askRequest(journal.ActionSend, l.Parent)
+	}
+	return m.talk()
+}
+
+// askRequest asks for a start by parent, or for its send to the selected loop.
+func (m *model) askRequest(action journal.Action, parent *machine.Loop) tea.Cmd {
+	b, child := m.bench, m.bench.scene().Selected.ID
+	fields := newRequestFields(b.tape.State(), parent, func() journal.Action { return action })
+	title, asked := "Start a child of "+string(parent.ID), []*dialog.Field{fields.agent, fields.mode, fields.text, fields.wait, fields.timeout}
+	if action == journal.ActionSend {
+		title, asked = "Send to "+string(child), asked[2:]
+	}
+	return m.show(dialog.NewForm(title, func() (tea.Cmd, error) {
+		r, err := fields.request()
+		if err != nil {
+			return nil, err
+		}
+		if r.By, r.Parent = journal.ByOperator, parent.ID; action == journal.ActionSend {
+			r.Target = child
+		}
+		return b.request(r), nil
+	}, asked...))
+}
+
+// control returns a request about the selected loop, from its parent or else the user.
+func (b *bench) control(action journal.Action) journal.Request {
+	l := b.scene().Selected
+	if l.Parent == nil {
+		return journal.Request{Action: journal.ActionCancel, By: journal.ByUser, Target: l.ID}
+	}
+	return journal.Request{Action: action, By: journal.ByOperator, Parent: l.Parent.ID, Target: l.ID}
+}
+
+func (m *model) interrupt() tea.Cmd {
+	r := m.bench.control(journal.ActionInterrupt)
+	m.remark = ink.Plain.Of("Interrupted " + string(r.Target) + " and all below it.")
+	return m.bench.request(r)
+}
+
+func (m *model) stop() tea.Cmd {
+	b, r := m.bench, m.bench.control(journal.ActionStop)
+	return m.confirm("Stop "+string(r.Target)+"?", "It and all below it close for good. Its quota is not refunded.", "stop it",
+		func() tea.Cmd { return b.request(r) })
+}
+
+func (m *model) confirm(title, text, yes string, do func() tea.Cmd) tea.Cmd {
+	return m.show(&dialog.Notice{Title: title, Text: dialog.Saying(ink.Block{Text: text}), Answers: []dialog.Answer{
+		{Key: keys.As(keys.Yes, yes), Do: do}, {Key: keys.No, Do: func() tea.Cmd { return nil }},
+	}})
+}
+
+// requestFields are those of a parent's request. Each applies to some actions only.
+type requestFields struct {
+	action                                  func() journal.Action
+	agent, mode, child, text, wait, timeout *dialog.Field
+}
+
+func newRequestFields(state *machine.State, parent *machine.Loop, action func() journal.Action) requestFields {
+	starts := func() bool { return action() == journal.ActionStart }
+	carries := func() bool { return action().CarriesMessage() }
+	var delegates, children []string
+	modes := map[string][]string{}
+	for _, name := range parent.Agent.Delegates {
+		delegates = append(delegates, string(name))
+		for _, mode := range state.Agent(name).Modes {
+			modes[string(name)] = append(modes[string(name)], string(mode.Name))
+		}
+	}
+	const newest = 32 // any other can be typed
+	for _, child := range parent.Children[max(len(parent.Children)-newest, 0):] {
+		children = append(children, string(child.ID.Short()))
+	}
+	f := requestFields{
+		action:  action,
+		agent:   &dialog.Field{Label: "agent", Choices: dialog.Offer(delegates...), Hint: "it has no delegates", Needed: true, When: starts},
+		child:   &dialog.Field{Label: "child", Choices: dialog.Offer(children...), Hint: "it has no children", When: func() bool { return action() != "" && !starts() }},
+		text:    &dialog.Field{Label: "message", Lines: true, Needed: true, When: carries},
+		wait:    &dialog.Field{Label: "wait", Choices: dialog.Offer("yes", "no"), Strict: true, When: carries},
+		timeout: &dialog.Field{Label: "timeout", Hint: "none, or such as 30s", When: carries},
+	}
+	f.mode = &dialog.Field{Label: "mode", Choices: func() []string { return modes[f.agent.Value()] }, Hint: "base", When: starts}
+	return f
+}
+
+func (f requestFields) request() (journal.Request, error) {
+	r := journal.Request{Action: f.action()}
+	if r.Action == journal.ActionStart {
+		r.Agent, r.Mode = identity.AgentName(f.agent.Value()), identity.ModeName(f.mode.Value())
+	} else {
+		r.Target = identity.LoopID(f.child.Value())
+	}
+	if !r.Action.CarriesMessage() {
+		return r, nil
+	}
+	r.Text, r.Wait = f.text.Value(), f.wait.Value() == "yes"
+	if given := f.timeout.Value(); given != "" {
+		var err error
+		if r.Timeout, err = time.ParseDuration(given); err != nil {
+			return r, errors.New("the timeout needs a number and a unit, such as 30s or 2m")
+		}
+	}
+	return r, nil
+}

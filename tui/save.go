@@ -1,0 +1,101 @@
+package tui
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"github.com/rigdeck/rigdeck/core/session/journal"
+	"github.com/rigdeck/rigdeck/internal/export"
+	"github.com/rigdeck/rigdeck/internal/files"
+	"github.com/rigdeck/rigdeck/internal/snapshot"
+	"github.com/rigdeck/rigdeck/tui/internal/dialog"
+	"github.com/rigdeck/rigdeck/tui/internal/ink"
+)
+
+// save writes the session, up to the moment on screen, as a scenario and its golden.
+func (m *model) save() tea.Cmd {
+	state := m.bench.tape.State()
+	events := m.bench.tape.Events()[:state.Seq]
+	name := &dialog.Field{Label: "file", Initial: testName(state.Title)}
+	form := dialog.NewForm("Save as a test", func() (tea.Cmd, error) {
+		if name.Value() == "" {
+			return nil, errors.New("the test needs a file name")
+		}
+		return m.saveAs(name.Value(), events), nil
+	}, name)
+	form.Intro = ink.Faint.Printf("A scenario that replays events 1 to %d offline, and its golden beside it.", len(events))
+	return m.show(form)
+}
+
+func testName(title string) string {
+	parts := strings.FieldsFunc(strings.ToLower(title), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	return strings.Join(append(parts[:min(len(parts), 6)], "test.yaml"), "-")
+}
+
+func (m *model) saveAs(name string, events []journal.Event) tea.Cmd {
+	if !files.IsYAML(name) {
+		name += ".yaml"
+	}
+	path := name
+	if rest, tilde := strings.CutPrefix(name, "~/"); tilde {
+		home, err := os.UserHomeDir()
+		if err != nil {
+			return m.failing(err)()
+		}
+		path = filepath.Join(home, rest)
+	} else if !filepath.IsAbs(name) {
+		path = filepath.Join(m.around.Folder, name)
+	}
+	write := func() tea.Cmd {
+		m.remark = ink.Busy.Of("Saving " + name + "…")
+		return m.crew.task(func() tea.Msg {
+			if err := m.writeTest(path, events); err != nil {
+				return m.failing(fmt.Errorf("%s was not saved: %w", name, err))
+			}
+			return sequel(func() tea.Cmd {
+				m.remark = ink.Good.Of("✓ Saved " + name + " and its golden, for rigdeck test.")
+				return nil
+			})
+		})
+	}
+	taken := slices.DeleteFunc([]string{path, snapshot.GoldenPath(path, "")}, func(path string) bool {
+		_, err := os.Lstat(path)
+		return err != nil
+	})
+	if len(taken) == 0 {
+		return write()
+	}
+	return m.confirm("Overwrite?", "This would replace "+strings.Join(taken, " and ")+".", "overwrite", write)
+}
+
+// writeTest takes the golden from the file as it reads back, as `rigdeck test` will.
+func (m *model) writeTest(path string, events []journal.Event) error {
+	exported, err := export.Scenario(events)
+	if err != nil {
+		return err
+	}
+	text := files.Write(exported)
+	read, err := files.Parse(path, text)
+	if err != nil {
+		return err
+	}
+	// A save that has been asked for is finished, also if the user quits meanwhile.
+	taken, err := snapshot.Take(context.WithoutCancel(m.tasks), read)
+	if err != nil {
+		return err
+	} else if len(taken.Failures) > 0 {
+		return errors.New("it does not replay: " + strings.Join(taken.Failures, "; "))
+	}
+	if err := snapshot.Update(snapshot.GoldenPath(path, ""), taken.Trace); err != nil {
+		return err
+	}
+	return os.WriteFile(path, text, 0o666)
+}

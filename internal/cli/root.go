@@ -69,6 +69,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.testCommand(),
 		a.checkCommand(),
 		a.graphCommand(),
+		a.exploreCommand(),
 		a.importCommand(),
 		a.sessionsCommand(),
 		a.initCommand(),

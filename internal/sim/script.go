@@ -51,8 +51,10 @@ type call struct {
 	written loop.ToolCall
 }
 
-// unscripted is what a loop says when its script has nothing for it.
-var unscripted = entry{Entry: &scenario.Entry{Say: "ok"}}
+// Unscripted returns what a loop says when its script has nothing for it.
+func Unscripted() scenario.Entry { return scenario.Entry{Say: "ok"} }
+
+var unscripted = entry{Entry: new(Unscripted())}
 
 // Compile indexes a script, which must not change afterwards.
 func Compile(script map[string][]scenario.Entry) *Script {

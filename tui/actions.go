@@ -113,7 +113,7 @@ func (m *model) benchKeys() []key.Binding {
 		first = []*key.Binding{&keys.Approvals, &keys.Play, &keys.Faster, &keys.ToTrouble}
 	}
 	rest := slices.DeleteFunc([]*key.Binding{
-		&keys.Earlier, &keys.Save, &keys.Fork, &keys.Attention, &keys.NextPane, &keys.Talk, &keys.Start, &keys.Send,
+		&keys.Earlier, &keys.ToTrouble, &keys.Save, &keys.Fork, &keys.Attention, &keys.NextPane, &keys.Talk, &keys.Start, &keys.Send,
 		&keys.Interrupt, &keys.Stop, &keys.Model, &keys.Compare, &keys.Reload, &keys.Home,
 	}, func(binding *key.Binding) bool { return slices.Contains(first, binding) })
 	own := b.focus.Keys(b.scene())

@@ -27,7 +27,7 @@ func noNextMoment(b *bench) string {
 }
 
 func atTheStart(b *bench) string {
-	return because(b.tape.State().Seq == 1, "This is the session's start.")
+	return because(b.tape.Telling(b.tape.State().Seq) == 1, "This is the session's start.")
 }
 
 func onWallClock(b *bench) string {

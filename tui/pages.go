@@ -98,7 +98,7 @@ const tabsRow = 1
 func tab(of page, current bool) ink.Line {
 	number := string(rune('1' + of))
 	if current {
-		return (ink.Accent | ink.Inverse).Of(" " + number + " " + pageNames[of] + " ")
+		return ink.Join(ink.Accent.Of("["+number), ink.Strong.Of(" "+pageNames[of]), ink.Accent.Of("]"))
 	}
 	return ink.Join(ink.Accent.Of(" "+number), ink.Faint.Of(" "+pageNames[of]+" "))
 }

@@ -13,8 +13,9 @@ import (
 
 // View implements tea.Model.
 func (m *model) View() string {
-	above, below := m.above(), []ink.Line{m.statusLine(), m.hints()}
-	room := ink.Size{Width: m.size.Width, Height: max(m.size.Height-len(above)-len(below), 0)}
+	const footer = 2
+	above := m.above()
+	room := ink.Size{Width: m.size.Width, Height: max(m.size.Height-len(above)-footer, 0)}
 	body := make([]ink.Line, room.Height)
 	if m.home != nil {
 		m.dock(m.home, body, len(above), true)
@@ -24,7 +25,8 @@ func (m *model) View() string {
 	if len(m.dialogs) > 0 {
 		m.dock(m.dialogs[len(m.dialogs)-1], body, len(above), false)
 	}
-	frame := ink.Render(slices.Concat(above, body, below), m.size)
+	status := m.statusLine(m.showsBench() && len(m.dialogs) == 0 && !fits(boxedRoom, room))
+	frame := ink.Render(slices.Concat(above, body, []ink.Line{status, m.hints()}), m.size)
 	if m.colourless {
 		return ink.Colourless(frame)
 	}
@@ -69,7 +71,8 @@ func (m *model) above() []ink.Line {
 	return lines
 }
 
-func (m *model) statusLine() ink.Line {
+// statusLine is ruled where no box sets it off from the panes.
+func (m *model) statusLine(ruled bool) ink.Line {
 	var line ink.Line
 	switch b := m.bench; {
 	case m.quitting && b != nil:
@@ -80,10 +83,13 @@ func (m *model) statusLine() ink.Line {
 		line = ink.Join(ink.Accent.Of("/"), b.typing.View(m.size.Width-2))
 	case m.remark != nil:
 		line = m.remark
-	case m.showsBench():
+	case m.showsBench() && len(m.dialogs) == 0:
 		line = b.statusLine()
 	}
-	return ink.Join(ink.Gap(1), line)
+	if !ruled {
+		return ink.Join(ink.Gap(1), line)
+	}
+	return ink.Rule(line, m.size.Width)
 }
 
 // hints returns as many of the keys that work now as fit.

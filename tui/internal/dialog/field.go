@@ -140,10 +140,10 @@ func (f *Field) viewChoices(width int, focused bool) ink.Line {
 			shown = f.Hint
 		}
 		if choice != value {
-			line = ink.Join(line, ink.Faint.Of("○ "+shown+"  "))
+			line = ink.Join(line, ink.Faint.Of("○ "+shown+" "))
 			continue
 		}
-		chosen := ink.Plain.Of("● " + shown + "  ")
+		chosen := ink.Plain.Of("● " + shown + " ")
 		if focused {
 			chosen = chosen.Toned(ink.Accent)
 		}
@@ -153,7 +153,7 @@ func (f *Field) viewChoices(width int, focused bool) ink.Line {
 		line = ink.Join(line, chosen)
 	}
 	if focused && !f.Strict {
-		return ink.Join(line, ink.Faint.Of("or type any name"))
+		return ink.Join(line, ink.Faint.Of(" or type any name"))
 	}
 	return line
 }

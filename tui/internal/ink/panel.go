@@ -71,6 +71,14 @@ func (b Border) Draw(panel Panel, outer Size) []Line {
 	return outer.Fill(lines)
 }
 
+// Rule returns a line across the screen, with a text in it unless that is nil.
+func Rule(text Line, width int) Line {
+	if text != nil {
+		text = Join(Faint.Of("─ "), text.Clip(width-3), Gap(1))
+	}
+	return Join(text, Faint.Of(repeat("─", width-text.Width())))
+}
+
 func repeat(text string, times int) string { return strings.Repeat(text, max(times, 0)) }
 
 // Bar returns a gauge that is used parts of limit full. It looks neither empty nor

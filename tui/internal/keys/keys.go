@@ -86,15 +86,15 @@ type Group struct {
 	Keys  []key.Binding
 }
 
-// Groups returns the whole map.
+// Groups returns the keys of a session. A dialog's own are all in its hints.
 func Groups() []Group {
 	return []Group{
-		{"Move", []key.Binding{Up, Down, PageUp, PageDown, Top, Bottom, Fold, Unfold, NextLoop, PrevLoop}},
-		{"Look", []key.Binding{Page, NextPane, PrevPane, Open, Zoom, Filter, Attention, Back, Help}},
-		{"Play and rewind", []key.Binding{Play, Step, Faster, Slower, ToTrouble, Reload, Earlier, Later, Beginning, Present}},
+		{"Move", []key.Binding{Up, Down, PageUp, PageDown, Top, Bottom, Fold, Unfold}},
+		{"Look", []key.Binding{Page, NextPane, PrevPane, Open, Zoom, Filter, Attention, Back}},
+		{"Play", []key.Binding{Play, Step, Faster, Slower, ToTrouble, Reload}},
 		{"Act", []key.Binding{Talk, Start, Send, Interrupt, Stop, Model, Approvals, Limits}},
-		{"Session", []key.Binding{Fork, Compare, Save, Home, Quit, Abort}},
-		{"In a dialog", []key.Binding{Submit, NextField, PrevField, NextChoice, PrevChoice, Newline, Yes, No, Cancel}},
+		{"Rewind and keep", []key.Binding{Earlier, Later, Beginning, Present, Fork, Compare, Save}},
+		{"On any page", []key.Binding{NextLoop, PrevLoop, Home, Help, Quit, Abort}},
 	}
 }
 

@@ -83,6 +83,6 @@ func (p *Log) Detail() Pane {
 			shown = event.Seq
 			encoded, _ = json.Marshal(event) // plain data
 		}
-		return fmt.Sprintf("Event %d", shown), ink.Blocks(ink.Block{Bytes: encoded, Tone: ink.Faint})
+		return fmt.Sprintf("Event %d", shown), ink.Blocks(spaced(ink.Block{Bytes: encoded, Tone: ink.Faint}))
 	}}
 }

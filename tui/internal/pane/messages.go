@@ -38,11 +38,11 @@ func (p *Messages) View(s Scene, area Area) ink.Panel {
 	table := ink.NewTable(area.Width,
 		ink.Column{Title: "#", Width: max(2, len(strconv.Itoa(len(all)))), Right: true},
 		ink.Column{Title: "from → to", Width: 17, Grow: 1, Most: 32},
-		ink.Column{Title: "delivery", Width: 9},
+		ink.Column{Title: "delivery", Width: 10},
 		ink.Column{Title: "response", Width: 13},
 		ink.Column{Title: "age", Width: 5, Right: true, From: 60},
 		ink.Column{Title: "took", Width: 5, Right: true, From: 54},
-		ink.Column{Title: " text", Width: 14, Grow: 1, From: 74},
+		ink.Column{Title: " text", Width: 13, Grow: 1, From: 74},
 	)
 	lines := p.list.lines([]ink.Line{table.Header()}, p.rows(s), area, func(i int, mark ink.Mark) ink.Line {
 		m, took := all[i], ink.Faint.Of("-")

@@ -1,6 +1,9 @@
 package pane
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/charmbracelet/bubbles/key"
 	tea "github.com/charmbracelet/bubbletea"
 
@@ -10,6 +13,8 @@ import (
 
 // Meters shows how much of each limit is used.
 type Meters struct{}
+
+const nameWidth = 8
 
 type meter struct {
 	name        string
@@ -32,22 +37,26 @@ func (Meters) View(s Scene, area Area) ink.Panel {
 		tightestBudget(s.State, l),
 	}
 	lines := make([]ink.Line, min(max(area.Height, 1), len(meters)))
-	columns := (len(meters) + len(lines) - 1) / len(lines)
-	for column := range columns {
-		stack := meters[min(column*len(lines), len(meters)):min((column+1)*len(lines), len(meters))]
-		figures := 0
+	stacks := slices.Collect(slices.Chunk(meters, len(lines)))
+	// The bars share what the names and figures leave.
+	figures, bars := make([]int, len(stacks)), area.Width
+	for i, stack := range stacks {
+		figures[i] = len("0/0 full")
 		for _, m := range stack {
-			figures = max(figures, ratio(m.used, m.limit).Width())
+			figures[i] = max(figures[i], m.figures().Width())
 		}
+		bars -= nameWidth + figures[i] + 2
+	}
+	for i, stack := range stacks {
 		for row, m := range stack {
-			width := area.Width / columns
-			if columns == 3 { // the last column has the longest name and figures
-				width += []int{-3, -3, 6}[column]
-			}
-			lines[row] = ink.Join(lines[row], m.draw(width, figures))
+			lines[row] = ink.Join(lines[row], ink.Plain.Of(" "+m.name).Fit(nameWidth), m.bar(bars/len(stacks)), ink.Gap(1), m.figures().Fit(figures[i]+1))
 		}
 	}
-	return ink.Panel{Title: "Meters", Note: ink.Faint.Printf("quota of %s, queue of %s", parent.ID.Short(), l.ID.Short()), Lines: lines}
+	whose := "quota and queue of " + string(l.ID.Short())
+	if parent != l {
+		whose = "quota of " + string(parent.ID.Short()) + ", queue of " + string(l.ID.Short())
+	}
+	return ink.Panel{Title: "Meters", Note: ink.Faint.Of(whose), Lines: lines}
 }
 
 // tightestBudget returns the session's tokens or, if less of it is left, a budget
@@ -62,16 +71,19 @@ func tightestBudget(state *machine.State, l *machine.Loop) meter {
 	return tightest
 }
 
-func (m meter) draw(width, figures int) ink.Line {
-	tone, word := fill(m.used, m.limit)
-	length := max(width-figures-14, 0)
-	bar := ink.Faint.Of("no limit").Fit(length)
-	if m.limit > 0 && length > 0 && tone == ink.Plain {
-		bar = ink.Bar(m.used, m.limit, length, ink.Good)
-	} else if m.limit > 0 && length > 0 {
-		bar = ink.Bar(m.used, m.limit, length, tone)
+func (m meter) figures() ink.Line {
+	if tone, word := fill(m.used, m.limit); word != "" {
+		return ink.Join(ratio(m.used, m.limit), tone.Of(" "+word))
 	}
-	return ink.Join(ink.Plain.Of(" "+m.name).Fit(8), bar, ratio(m.used, m.limit).FitRight(figures+1), tone.Of(" "+word)).Fit(width)
+	return ratio(m.used, m.limit)
+}
+
+func (m meter) bar(width int) ink.Line {
+	if m.limit == 0 || width <= 0 {
+		return ink.Faint.Of("no limit").Fit(width)
+	}
+	tone, _ := fill(m.used, m.limit)
+	return ink.Bar(m.used, m.limit, width, cmp.Or(tone, ink.Good))
 }
 
 // Update implements Pane.

@@ -54,8 +54,12 @@ func (p *Refusals) View(s Scene, area Area) ink.Panel {
 	}
 	lines := p.list.lines(nil, p.rows(s), area, func(i int, mark ink.Mark) ink.Line {
 		asker, what := asked(&all[i])
-		return ink.Join(mark.Gutter(), ink.Faint.Of(ink.Lapse(all[i].At)).FitRight(5), ink.Bad.Of(" ✗ "+string(all[i].Error.Kind)).Fit(28),
-			mark.Name(string(asker.Short())+": "+what), ink.Faint.Of(" · "+all[i].Error.Detail))
+		cause, numbers := all[i].Error, ""
+		if cause.Limit > 0 {
+			numbers = fmt.Sprintf(" %d of %d used", cause.Used, cause.Limit)
+		}
+		return ink.Join(mark.Gutter(), ink.Faint.Of(ink.Lapse(all[i].At)).FitRight(5), ink.Bad.Of(" ✗ "+string(cause.Kind)).Fit(28),
+			mark.Name(string(asker.Short())+": "+what), ink.Faint.Of(" ·"+cmp.Or(numbers, " "+cause.Detail)))
 	})
 	return ink.Panel{Title: "Refusals", Note: p.list.note(len(all), "refusal"), Lines: lines}
 }

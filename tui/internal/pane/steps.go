@@ -50,7 +50,7 @@ func (p *Steps) View(s Scene, area Area) ink.Panel {
 		return ink.Panel{Title: "Steps", Lines: empty("This session has no steps.")}
 	}
 	lines := p.list.lines(nil, p.rows(s), area, func(i int, mark ink.Mark) ink.Line {
-		return ink.Join(mark.Gutter(), s.StepLine(i))
+		return ink.Join(mark.Gutter(), ink.Faint.Printf("%2d ", i+1), s.StepLine(i))
 	})
 	return ink.Panel{Title: "Steps", Note: ink.Faint.Printf("%d of %d", len(s.State.Played), len(s.steps())), Lines: lines}
 }
@@ -71,7 +71,7 @@ func (s Scene) StepLine(i int) ink.Line {
 	default:
 		sign = ink.Good.Of("✓")
 	}
-	line := ink.Join(sign, ink.Faint.Printf(" %d ", i+1), tone.Of(string(step.Op)+" "+subject(step)))
+	line := ink.Join(sign, tone.Of(" "+string(step.Op)+" "+subject(step)))
 	for _, want := range expectations(step) {
 		line = ink.Join(line, ink.Gap(2), verdict(want, played))
 	}
@@ -101,7 +101,7 @@ func verdict(want scenario.Expectation, played *machine.Step) ink.Line {
 	text := " " + want.Key + "=" + head(want.Value)
 	switch {
 	case played == nil || !played.Ended:
-		return ink.Faint.Of("·" + text)
+		return ink.Faint.Of("?" + text)
 	case slices.ContainsFunc(played.Failures, func(f journal.StepFailure) bool { return f.Key == want.Key || f.Key == "" }):
 		return ink.Bad.Of("✗" + text)
 	}

@@ -63,8 +63,8 @@ func columnTime(now time.Duration, columns int) time.Duration {
 func axis(step time.Duration, columns int) ink.Line {
 	const every = 10
 	var line ink.Line
-	for column := 0; column+every <= columns+3; column += every {
-		line = ink.Join(line, ink.Faint.Of("╷"+ink.Lapse(step*time.Duration(column))).Fit(every))
+	for column := 0; column+len("|00.0s") <= columns; column += every {
+		line = ink.Join(line.Fit(column), ink.Faint.Of("╷"+ink.Lapse(step*time.Duration(column))))
 	}
 	return line
 }

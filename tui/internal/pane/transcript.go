@@ -1,6 +1,10 @@
 package pane
 
 import (
+	"bytes"
+	"encoding/json"
+	"strings"
+
 	"github.com/rigdeck/rigdeck/core/loop"
 	"github.com/rigdeck/rigdeck/internal/machine"
 	"github.com/rigdeck/rigdeck/tui/internal/ink"
@@ -33,16 +37,30 @@ func Transcript() Pane {
 				return underWay(s, l)
 			case block > 0:
 				call := &message.Calls[block-1]
-				return ink.Block{
+				return spaced(ink.Block{
 					Head:   ink.Join(ink.Busy.Of("  → "+head(call.Name)), ink.Faint.Of(" "+head(call.ID))),
 					Indent: 4, Bytes: call.Arguments, Tone: ink.Faint,
-				}
+				})
+			case message.Role == loop.RoleTool:
+				return spaced(ink.Block{Head: speaker(l, message), Indent: 2, Text: message.Text})
 			default:
 				return ink.Block{Head: speaker(l, message), Indent: 2, Text: message.Text}
 			}
 		}
 		return "Transcript of " + string(l.ID), doc
 	}}
+}
+
+// spaced gives a short line of JSON spaces at which to wrap.
+func spaced(block ink.Block) ink.Block {
+	if len(block.Text)+len(block.Bytes) > 4096 {
+		return block
+	}
+	text := append([]byte(block.Text), block.Bytes...)
+	if indented := new(bytes.Buffer); !bytes.ContainsRune(text, '\n') && json.Indent(indented, text, "", "") == nil {
+		block.Text, block.Bytes = strings.ReplaceAll(indented.String(), "\n", " "), nil
+	}
+	return block
 }
 
 func instructions(l *machine.Loop) ink.Block {

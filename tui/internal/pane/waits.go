@@ -13,7 +13,7 @@ func (s Scene) waitsOn(l *machine.Loop) ink.Line {
 	var what ink.Line
 	switch doing.Activity {
 	case tape.Approval:
-		what = ink.Warn.Of("! your approval")
+		what = ink.Warn.Of("your approval")
 	case tape.Model:
 		what = s.modelCall(l)
 	case tape.Slot:
@@ -38,9 +38,9 @@ func (s Scene) modelCall(l *machine.Loop) ink.Line {
 	case draft.Text != "":
 		return ink.Busy.Of("model, streaming")
 	case s.ByHand:
-		return ink.Warn.Of("! you, as model")
+		return ink.Warn.Of("you, as model")
 	case s.Stalled:
-		return ink.Bad.Of("! model hangs")
+		return ink.Bad.Of("a hung model")
 	}
 	return ink.Plain.Of("model")
 }

@@ -30,7 +30,8 @@ type Stretch struct {
 	Activity Activity
 	// Since is when the activity began.
 	Since time.Duration
-	// Awaited counts the loop's messages that have no outcome yet.
+	// Awaited counts the messages that the loop's calls wait for or, between calls,
+	// all of its messages that have no outcome yet.
 	Awaited int
 	// Call is the first of the loop's Calls that has no result.
 	Call int
@@ -47,7 +48,10 @@ type Lane struct {
 	stretches []Stretch
 	troubles  []Trouble
 
-	awaited, asking, call int
+	// pending counts the loop's messages with no outcome, and blocking those of them
+	// that its model waits for.
+	pending, blocking int
+	asking, call      int
 }
 
 // Lane returns the life of a loop of the state.
@@ -108,9 +112,10 @@ func (t *Tape) survey(decision []journal.Event) {
 func (t *Tape) count(event journal.Event, touch func(identity.LoopID) *Lane) {
 	switch e := event.Body.(type) {
 	case *journal.MessageAdmitted:
-		touch(e.Parent).awaited++
+		touch(e.Parent).tally(t.State().Message(e.Message), +1)
 	case *journal.MessageEnded:
-		touch(t.State().Message(e.Message).Parent).awaited--
+		message := t.State().Message(e.Message)
+		touch(message.Parent).tally(message, -1)
 		touch(e.Loop)
 	case *journal.ToolChanged:
 		if lane := touch(e.Loop); e.Outcome == journal.ToolAsking {
@@ -150,12 +155,21 @@ func Troubled(event journal.Event) (identity.LoopID, bool) {
 	return "", false
 }
 
+func (l *Lane) tally(message *machine.Message, change int) {
+	if l.pending += change; message.Path == journal.PathCall {
+		l.blocking += change
+	}
+}
+
 func (l *Lane) note(of *machine.Loop, state *machine.State) {
 	for l.call < len(of.Calls) && of.Calls[l.call].Waits == nil && of.Calls[l.call].Outcome != journal.ToolRunning &&
 		of.Calls[l.call].Outcome != journal.ToolAsking {
 		l.call++
 	}
-	now := Stretch{Seq: state.Seq, At: state.Now, Since: state.Now, Activity: l.activity(of), Awaited: l.awaited, Call: l.call}
+	now := Stretch{Seq: state.Seq, At: state.Now, Since: state.Now, Activity: l.activity(of), Awaited: l.pending, Call: l.call}
+	if len(of.Calls) > 0 {
+		now.Awaited = l.blocking
+	}
 	if n := len(l.stretches); n > 0 && l.stretches[n-1].Activity == now.Activity {
 		before := l.stretches[n-1]
 		if now.Since = before.Since; before.Awaited == now.Awaited && before.Call == now.Call {

@@ -5,6 +5,9 @@ package files
 const (
 	// MaxFileBytes bounds the size of a file.
 	MaxFileBytes = 128 << 20
+	// MaxSeparators bounds a file's line ends, commas and opening brackets. The
+	// parser takes memory for each value, and these can be counted before it runs.
+	MaxSeparators = 4_000_000
 	// MaxNesting bounds how deep lists and mappings nest, through aliases too.
 	MaxNesting = 100
 	// MaxAliasValues bounds the values that all of a file's aliases stand for.
@@ -13,6 +16,8 @@ const (
 	MaxAliasBytes = 64 << 20
 	// MaxCalls bounds `times`, and the calls of one entry taken together.
 	MaxCalls = 500_000
+	// MaxCallBytes bounds the text of one entry's calls, with `times` written out.
+	MaxCallBytes = 256 << 20
 	// MaxRepeat bounds `repeat`, `lost` and `restarts`.
 	MaxRepeat = 1_000_000
 	// MaxTokens bounds the `tokens` of one entry, so that sums do not overflow.

@@ -76,6 +76,8 @@ func TestInputPastALimitIsRefused(t *testing.T) {
 		"deep blocks":     {strings.Repeat("- ", 100_000), "nest deeper"},
 		"deep JSON":       {strings.Repeat("[", 5000) + strings.Repeat("]", 5000), "nest deeper"},
 		"deep aliases":    {chain, "nest deeper"},
+		"many values":     {"[" + strings.Repeat("a,", MaxSeparators) + "]", "line ends, commas"},
+		"multiplied text": {"rig: {primers: a, loops: {a: {}}}\nscript: {a: {calls: {times: 1000, tool: t, result: " + strings.Repeat("x", 1<<20) + "}}}", "limit of 256 MiB"},
 		"tools":           {"primers: a\nloops: {a: {tools: [" + strings.Repeat("shell,", MaxTools+1) + "]}}", "limit of 1000 tools"},
 	} {
 		if got := problemsOf(t, c.source); len(got) != 1 || got[0].Line == 0 || !strings.Contains(got[0].Message, c.want) {

@@ -108,14 +108,25 @@ func (d *decoder) timing(f fields) scenario.Timing {
 }
 
 func (d *decoder) calls(n *yaml.Node) []scenario.Call {
-	calls, total := each(d, n, d.call), 0
+	calls, total, size := each(d, n, d.call), 0, 0
 	for _, call := range calls {
+		if size += max(call.Times, 1) * textBytes(call); size > MaxCallBytes {
+			d.reportAt(call.Place, "with this call, the entry is over the limit of %d MiB of text", MaxCallBytes>>20)
+			break
+		}
 		if total += max(call.Times, 1); total > MaxCalls {
 			d.reportAt(call.Place, "with this call, the entry is over the limit of %d calls", MaxCalls)
 			break
 		}
 	}
 	return calls
+}
+
+func textBytes(call scenario.Call) int {
+	if r := call.Request; r != nil {
+		return len(r.Text) + len(r.Agent) + len(r.Mode) + len(r.Target)
+	}
+	return len(call.Tool) + len(call.Args) + len(call.Result) + len(call.Error)
 }
 
 var callKinds = []string{"start", "send", "interrupt", "stop", "status", "tool"}

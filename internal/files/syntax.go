@@ -28,6 +28,14 @@ func (f *findings) tree(data []byte) *yaml.Node {
 		f.reportAt(scenario.Place{}, "%v", errTooLarge)
 		return nil
 	}
+	separators := 0
+	for _, separator := range []byte("\n,[{") {
+		separators += bytes.Count(data, []byte{separator})
+	}
+	if separators > MaxSeparators {
+		f.reportAt(fileStart, "the file is over the limit of %d line ends, commas and opening brackets", MaxSeparators)
+		return nil
+	}
 	var root *yaml.Node
 	// The YAML parser refuses some JSON, such as a character escaped in two halves.
 	if data = asUTF8(data); json.Valid(data) && utf8.Valid(data) {

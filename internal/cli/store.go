@@ -19,7 +19,9 @@ const memoryStore = "memory"
 
 func defaultStore() string { return filepath.Join(xdg.DataHome, "rigdeck", "sessions") }
 
-func (a *app) storePath() string { return cmp.Or(a.storeDir, os.Getenv("RIGDECK_STORE"), defaultStore()) }
+func (a *app) storePath() string {
+	return cmp.Or(a.storeDir, os.Getenv("RIGDECK_STORE"), defaultStore())
+}
 
 func (a *app) saves() bool { return a.storePath() != memoryStore }
 

@@ -1,0 +1,4 @@
+name: A primer answers its user
+rig: {primers: [planner], loops: {planner: {}}}
+script: {planner: [{say: Hello., after: 1s}]}
+steps: [{submit: Hi, expect: {text: Hello.}}]

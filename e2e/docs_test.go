@@ -1,0 +1,119 @@
+//go:build unix
+
+package e2e_test
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/rigdeck/rigdeck/internal/files"
+)
+
+var (
+	codeBlock = regexp.MustCompile("(?ms)^```(\\w*)\n(.*?)^```$")
+	namedFile = regexp.MustCompile(`^# (\S+\.yaml)\n`)
+	localLink = regexp.MustCompile(`\]\(([^):#]+)[^):]*\)`)
+	testName  = regexp.MustCompile("`((?:Test|Fuzz|Benchmark)[A-Z]\\w+)`")
+)
+
+// TestDocs tries each page's blocks, in order, in an empty folder:
+//
+//	yaml     must pass check and, if it is a scenario, run
+//	console  has its "$" lines run; the other lines must be in their output
+//	go       is a program that prints the next block, or is part of a test file
+//
+// Links must lead somewhere, and the tests that a page names must exist.
+func TestDocs(t *testing.T) {
+	pages, _ := filepath.Glob("../docs/*.md")
+	tests := testSources(t)
+	for _, page := range append(pages, "../README.md") {
+		t.Run(filepath.Base(page), func(t *testing.T) {
+			t.Parallel()
+			u := newUser(t)
+			u.env = append(u.env, "PATH="+filepath.Dir(rigdeck)+string(os.PathListSeparator)+os.Getenv("PATH"))
+			content, err := os.ReadFile(page)
+			u.must(err)
+			u.tryBlocks(codeBlock.FindAllStringSubmatch(string(content), -1), tests)
+			prose := codeBlock.ReplaceAllString(string(content), "")
+			for _, link := range localLink.FindAllStringSubmatch(prose, -1) {
+				if _, err := os.Stat(filepath.Join(filepath.Dir(page), link[1])); err != nil {
+					t.Error(err)
+				}
+			}
+			for _, name := range testName.FindAllStringSubmatch(prose, -1) {
+				if !strings.Contains(tests, "func "+name[1]+"(") {
+					t.Errorf("there is no %s", name[1])
+				}
+			}
+		})
+	}
+}
+
+func (u *user) tryBlocks(blocks [][]string, tests string) {
+	for i, block := range blocks {
+		switch language, code := block[1], block[2]; {
+		case language == "yaml":
+			name := fmt.Sprintf(".block-%d.yaml", i)
+			if named := namedFile.FindStringSubmatch(code); named != nil {
+				name = named[1]
+			}
+			u.write(name, code)
+			if u.run("check", name); files.Sniff(filepath.Join(u.dir, name)) == files.Scenario {
+				u.run("run", name, "--store", "memory")
+			}
+		case language == "console":
+			u.tryConsole(code)
+		case language == "go" && strings.HasPrefix(code, "package main"):
+			u.write("main.go", code)
+			output, err := exec.Command("go", "run", filepath.Join(u.dir, "main.go")).CombinedOutput()
+			if err != nil || string(output) != blocks[i+1][2] {
+				u.t.Errorf("the program gave %v:\n%s", err, output)
+			}
+		case language == "go" && !strings.Contains(tests, squeeze(code)):
+			u.t.Errorf("no test file has this code:\n%s", code)
+		}
+	}
+}
+
+func (u *user) tryConsole(session string) {
+	for _, part := range strings.Split("\n"+session, "\n$ ")[1:] {
+		line, shown, _ := strings.Cut(part, "\n")
+		command := exec.Command("sh", "-c", line)
+		command.Dir, command.Env = u.dir, u.env
+		output, err := command.CombinedOutput()
+		if status := exitStatus(err); status != 0 && status != 1 {
+			u.t.Fatalf("%s: %v\n%s", line, err, output)
+		}
+		for wanted := range strings.SplitSeq(shown, "\n") {
+			if wanted != "..." {
+				u.wantIn(string(output), wanted)
+			}
+		}
+	}
+}
+
+// testSources returns the module's test files, squeezed.
+func testSources(t *testing.T) string {
+	var all strings.Builder
+	err := filepath.WalkDir("..", func(path string, _ fs.DirEntry, err error) error {
+		if err != nil || !strings.HasSuffix(path, "_test.go") {
+			return err
+		}
+		source, err := os.ReadFile(path)
+		all.Write(source)
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return squeeze(all.String())
+}
+
+// squeeze leaves out of a comparison how code is indented.
+func squeeze(code string) string { return strings.Join(strings.Fields(code), " ") }

@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"strconv"
 	"strings"
 	"sync"
@@ -87,8 +86,6 @@ func (e *exploration) run(ctx context.Context, file string) error {
 	if err := e.checkOut(file); err != nil {
 		return err
 	}
-	// Runs are small and short-lived, so by default the collector would never rest.
-	debug.SetGCPercent(400)
 	stopProgress := e.showProgress()
 	result, err := explore.Search(ctx, s, e.options)
 	if stopProgress(); err != nil {

@@ -67,6 +67,10 @@ func Search(ctx context.Context, s *scenario.Scenario, options Options) (*Result
 	return e.search(ctx, options), nil
 }
 
+// eventsAtOnce bounds the runs under way by their size, and so the memory that a
+// huge scenario takes on many cores.
+const eventsAtOnce = 4_000_000
+
 // search hands out a shard's runs in order, so every run before a failing one is
 // made too, and the first to fail is the same on any number of cores.
 type search struct {
@@ -88,8 +92,11 @@ func (e *explorer) search(ctx context.Context, options Options) *Result {
 	if s.last.Store(int64(s.TotalRuns())); s.last.Load() == 0 {
 		s.last.Store(math.MaxInt64)
 	}
+	// Small runs leave so little on the heap that the collector would never rest.
+	// Nothing touches this, so it takes no memory.
+	defer runtime.KeepAlive(make([]byte, 32<<20))
 	var workers sync.WaitGroup
-	for range cmp.Or(s.Workers, runtime.GOMAXPROCS(0)) {
+	for range cmp.Or(s.Workers, min(runtime.GOMAXPROCS(0), 1+int(eventsAtOnce/e.ordinaryEvents))) {
 		workers.Go(func() { s.work(ctx) })
 	}
 	workers.Wait()

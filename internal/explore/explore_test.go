@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -264,6 +265,14 @@ func TestAnInterruptedSearchIsNoSuccess(t *testing.T) {
 	e := &explorer{plan: must(play.Prepare(shipped(t, mended)))(t), ordinaryEvents: 1}
 	if result := e.search(ctx, Options{For: time.Hour}); result.OK || !result.Interrupted || result.Runs != 0 {
 		t.Errorf("got %+v", result)
+	}
+}
+
+func TestTheExamplesInTheDocsPassInEverySchedule(t *testing.T) {
+	for _, page := range []string{"explore.md", "record-and-replay.md"} {
+		_, block, _ := strings.Cut(string(must(os.ReadFile("../../docs/"+page))(t)), "```yaml")
+		text, _, _ := strings.Cut(block, "```")
+		findNothing(t, parse(t, text), 500)
 	}
 }
 

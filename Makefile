@@ -31,8 +31,8 @@ soak: ## Kill the real binary at 200 random moments, and check what it leaves
 	go test ./e2e -run Soak -count=1 -timeout 30m -v -kills=200 -seed=$$(date +%s)
 
 fuzz: ## Fuzz the file loader and the journal decoder, for 5 minutes each
-	go test ./internal/files -run '^$$' -fuzz FuzzParse -fuzztime 5m
-	go test ./internal/driver -run '^$$' -fuzz FuzzJournal -fuzztime 5m
+	go test ./internal/files -run '^$$' -fuzz FuzzParse -fuzztime 5m -fuzzminimizetime 50x
+	go test ./internal/driver -run '^$$' -fuzz FuzzJournal -fuzztime 5m -fuzzminimizetime 50x
 
 bench: ## Compare with eino and with bare Badger commits
 	cd bench && go run .

@@ -11,7 +11,6 @@ import (
 	"go.uber.org/goleak"
 	"pgregory.net/rapid"
 
-	"github.com/rigdeck/rigdeck/core/identity"
 	"github.com/rigdeck/rigdeck/core/session/journal"
 	"github.com/rigdeck/rigdeck/internal/machine"
 	"github.com/rigdeck/rigdeck/internal/play"
@@ -22,7 +21,7 @@ import (
 
 func TestMain(m *testing.M) {
 	// Flags are parsed after this, so -rapid.seed=0 -rapid.checks=N searches wider.
-	_, _ = flag.Set("rapid.seed", "14"), flag.Set("rapid.checks", "300")
+	_, _ = flag.Set("rapid.seed", "14"), flag.Set("rapid.checks", "1000")
 	goleak.VerifyTestMain(m)
 }
 
@@ -78,12 +77,36 @@ func runRandom(t *rapid.T, store persist.Store) *trial {
 			r.runUntil(player.Now() + step.Duration)
 			continue
 		}
-		_, err := player.Act(ctx, step)
+		_, err := player.Act(ctx, aim(t, step, player.State()))
 		r.must(err)
 		r.check()
 	}
 	r.settle()
 	return r
+}
+
+// aim points most of an operator's steps at work in progress, which drawn names
+// would seldom hit.
+func aim(t *rapid.T, step scenario.Step, state *machine.State) scenario.Step {
+	if rapid.IntRange(0, 3).Draw(t, "as drawn") == 3 {
+		return step
+	}
+	if step.Op == scenario.OpApprove || step.Op == scenario.OpDeny {
+		for call := range state.Approvals {
+			step.Loop = call.Loop.ID
+		}
+	}
+	busy := slices.DeleteFunc(slices.Clone(state.Loops), func(l *machine.Loop) bool { return l.Parent == nil || l.Current == nil })
+	if step.Request == nil || step.Request.By != journal.ByOperator || len(busy) == 0 {
+		return step
+	}
+	slices.Reverse(busy) // draws favour the first, and the newest are the deepest
+	request, target := *step.Request, busy[rapid.IntRange(0, len(busy)-1).Draw(t, "target")]
+	if request.Parent, request.Target = target.Parent.ID, target.ID; request.Action == journal.ActionStart && len(target.Agent.Delegates) > 0 {
+		request.Parent, request.Agent = target.ID, target.Agent.Delegates[0]
+	}
+	step.Request = &request
+	return step
 }
 
 // settle lets all work finish, answering what only an operator can.
@@ -107,26 +130,8 @@ func (r *trial) settle() {
 	}
 }
 
-// checkOutcomes goes by the events alone.
-func (r *trial) checkOutcomes() {
-	outcomes := map[identity.MessageID]int{}
-	for _, event := range r.events {
-		switch e := event.Body.(type) {
-		case *journal.MessageAdmitted:
-			outcomes[e.Message]--
-		case *journal.MessageEnded:
-			outcomes[e.Message]++
-		}
-	}
-	for message, surplus := range outcomes {
-		if surplus != 0 {
-			r.t.Fatalf("message %d has %d outcomes", message, surplus+1)
-		}
-	}
-}
-
 func TestRandomSessionsKeepTheRulesInMemory(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) { runRandom(t, persist.Memory()).checkOutcomes() })
+	rapid.Check(t, func(t *rapid.T) { checkEvents(t, runRandom(t, persist.Memory()).events) })
 }
 
 func TestRandomSessionsKeepTheRulesInBadger(t *testing.T) {
@@ -134,7 +139,7 @@ func TestRandomSessionsKeepTheRulesInBadger(t *testing.T) {
 	checks := flag.Lookup("rapid.checks").Value.String()
 	_ = flag.Set("rapid.checks", "40") // each input is a sync
 	defer func() { _ = flag.Set("rapid.checks", checks) }()
-	rapid.Check(t, func(t *rapid.T) { runRandom(t, store).checkOutcomes() })
+	rapid.Check(t, func(t *rapid.T) { checkEvents(t, runRandom(t, store).events) })
 }
 
 func openStore(t *testing.T) persist.Store {

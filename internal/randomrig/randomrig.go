@@ -47,13 +47,13 @@ func Scenario(t *rapid.T) *scenario.Scenario {
 		}
 	}
 	s.Steps = []scenario.Step{d.submit()}
-	for range 3 + d.upTo("steps", 25) {
+	for range 12 + d.upTo("steps", 25) {
 		s.Steps = append(s.Steps, d.step())
 	}
 	return s
 }
 
-var tools = []string{"read_file", "write_file", "shell"}
+var tools = []string{"write_file", "read_file", "shell"}
 
 func (d *drawer) drawRig() {
 	names := []identity.AgentName{"a", "b", "c", "d"}[:2+d.upTo("loops", 2)]
@@ -73,7 +73,7 @@ func (d *drawer) drawRig() {
 			}
 		}
 		for _, capability := range []loop.Capability{loop.CapabilityRead, loop.CapabilityWrite, loop.CapabilityExec} {
-			if permission := pick(d, "permission", "", loop.Allow, loop.Allow, "", loop.Ask, loop.Deny); permission != "" {
+			if permission := pick(d, "permission", loop.Allow, "", loop.Allow, "", loop.Ask, loop.Deny); permission != "" {
 				if l.Authority == nil {
 					l.Authority = loop.Authority{}
 				}
@@ -84,7 +84,7 @@ func (d *drawer) drawRig() {
 			l.Tokens = 250
 		}
 		if d.oneIn("mode", 3) {
-			l.Modes = []scenario.Mode{{Name: "review", Tools: tools[:1]}}
+			l.Modes = []scenario.Mode{{Name: "review", Tools: tools[1:2]}}
 		}
 		d.rig.Loops = append(d.rig.Loops, l)
 	}
@@ -141,7 +141,7 @@ func (d *drawer) child(parent scenario.Loop) (identity.AgentName, identity.LoopI
 
 func (d *drawer) request(parent scenario.Loop) journal.Request {
 	const start, send = journal.ActionStart, journal.ActionSend
-	r := journal.Request{Action: pick(d, "action", start, start, send, start, send, journal.ActionInterrupt, journal.ActionStop, journal.ActionStatus)}
+	r := journal.Request{Action: pick(d, "action", start, start, send, journal.ActionInterrupt, start, send, journal.ActionStop, journal.ActionStatus)}
 	agent, child := d.child(parent)
 	if r.Action == start {
 		r.Agent, r.Mode = agent, pick[identity.ModeName](d, "mode", "", "", "", "", "", "review")
@@ -177,8 +177,8 @@ func (d *drawer) submit() scenario.Step {
 
 func (d *drawer) step() scenario.Step {
 	const request, advance = scenario.OpStart, scenario.OpAdvance
-	op := pick(d, "op", advance, request, advance, request, scenario.OpApprove, request, scenario.OpSubmit, advance,
-		scenario.OpRestart, scenario.OpDeny, scenario.OpCancel, scenario.OpAbandon, scenario.OpShutdown, scenario.OpLimits)
+	op := pick(d, "op", request, advance, request, scenario.OpRestart, advance, scenario.OpApprove, request, scenario.OpSubmit, advance,
+		request, scenario.OpDeny, scenario.OpCancel, scenario.OpAbandon, scenario.OpShutdown, scenario.OpLimits)
 	step := scenario.Step{Op: op}
 	switch op {
 	case scenario.OpSubmit:

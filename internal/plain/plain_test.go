@@ -1,0 +1,34 @@
+package plain_test
+
+import (
+	"encoding/json"
+	"testing"
+
+	"github.com/rigdeck/rigdeck/internal/plain"
+)
+
+const hostile = "a\x1b[2J\u009b\x7f\u202e\r\n\tb 日本"
+
+func TestControlCharactersAreWrittenOut(t *testing.T) {
+	if got, want := plain.Line(hostile+"\xff"), `a\x1b[2J\u009b\x7f\u202e\r\n\tb 日本`+"\ufffd"; got != want {
+		t.Errorf("Line gave %q", got)
+	}
+	if got, want := plain.Block(hostile+"\r"), `a\x1b[2J\u009b\x7f\u202e`+"\n\tb 日本"+`\r`; got != want {
+		t.Errorf("Block gave %q", got)
+	}
+}
+
+func TestJSONKeepsItsMeaning(t *testing.T) {
+	encoded, _ := json.Marshal(hostile)
+	escaped := plain.JSON(encoded)
+	var decoded string
+	if err := json.Unmarshal(escaped, &decoded); err != nil || decoded != hostile || plain.Line(string(escaped)) != string(escaped) {
+		t.Errorf("%q decodes to %q: %v", escaped, decoded, err)
+	}
+}
+
+func TestTableAlignsWideCharacters(t *testing.T) {
+	if got := plain.Table([][]string{{"日本語", "a"}, {"👍", "b"}, {"x", ""}}); got != "日本語  a\n👍      b\nx\n" {
+		t.Errorf("got\n%s", got)
+	}
+}

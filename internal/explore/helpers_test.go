@@ -17,7 +17,7 @@ import (
 
 func TestMain(m *testing.M) {
 	// The command line is parsed later, and wins.
-	_, _, _ = flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "150"), flag.Set("rapid.nofailfile", "true")
+	_, _, _ = flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "400"), flag.Set("rapid.nofailfile", "true")
 	os.Exit(m.Run())
 }
 

@@ -46,6 +46,12 @@ func waits(state *machine.State) iter.Seq2[wait, *machine.Loop] {
 
 // stall judges a session that has work left and nothing scheduled.
 func (r *run) stall(state *machine.State) *fault {
+	for _, job := range state.Jobs() {
+		if job.Kind == machine.DeadlineJob || job.Kind == machine.GraceJob {
+			reason := fmt.Sprintf("session: broken rule: the timer that event %d set is scheduled until it ends", job.ID)
+			return &fault{kind: Rule, identity: "timer", reasons: []string{reason}}
+		}
+	}
 	explained := false
 	for w, l := range waits(state) {
 		if explained = true; !r.intended[w] {

@@ -2,7 +2,6 @@ package export_test
 
 import (
 	"context"
-	"slices"
 
 	"github.com/rigdeck/rigdeck/core/identity"
 	"github.com/rigdeck/rigdeck/core/session/journal"
@@ -79,21 +78,9 @@ func exported(t tester, events []journal.Event) string {
 // and ends as the session did.
 func requireReplay(t tester, events []journal.Event) {
 	t.Helper()
-	if needsBackgroundKey(events) {
-		return
-	}
 	text := exported(t, events)
 	replayed, failures := run(t, parse(t, text))
 	if found := export.Outcomes(reportOf(t, events), reportOf(t, replayed)); len(found) > 0 || len(failures) > 0 {
 		t.Fatalf("the replay differs: %v %v\n%s", found, failures, text)
 	}
-}
-
-// needsBackgroundKey reports whether a session may need a shutdown or a restart
-// in the background, when files cannot say that.
-func needsBackgroundKey(events []journal.Event) bool {
-	if _, err := files.Parse("probe", []byte("{rig: {primers: a, loops: {a: {}}}, steps: [restart: {background: true}]}")); err == nil {
-		return false
-	}
-	return slices.ContainsFunc(events, func(e journal.Event) bool { return e.Type() == "shutdown_began" || e.Type() == "session_restored" })
 }

@@ -109,7 +109,7 @@ var (
 		{"advance", durationShape, "Move the clock by this much."},
 		{"settle", flagShape, "Move the clock until nothing more is scheduled."},
 		{"restart", restartShape, "Crash, and restore from the journal."},
-		{"shutdown", durationShape, "Shut down with this much grace."},
+		{"shutdown", shutdownShape, "Shut down with this much grace."},
 		{"limits", limitsShape, "Change these limits."},
 		{"check", checkShape, "Assert on a loop, a message, a tool call or the refusals."},
 		{"expect", expectShape, "Assert on this step's outcome."},
@@ -128,6 +128,10 @@ var (
 	restartRecord = record{`"restart"`, []key{
 		{"down", durationShape, "How long the session stays down."},
 		{"limits", limitsShape, "Limits that change as it is restored."},
+		{"background", flagShape, "Requests that wait in the background go on waiting."},
+	}}
+	shutdownRecord = record{`"shutdown"`, []key{
+		{"grace", durationShape, "How long accepted work may go on."}, backgroundKey,
 	}}
 )
 
@@ -190,6 +194,7 @@ const (
 	ordinalShape    shape = "ordinal"
 	durationShape   shape = "duration"
 	restartShape    shape = "restart"
+	shutdownShape   shape = "shutdown"
 	checkShape      shape = "check"
 	expectShape     shape = "expect"
 	rangeShape      shape = "range"

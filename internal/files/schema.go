@@ -127,6 +127,7 @@ func scenarioSchemas() map[shape]*schema {
 		childStepShape: orText(object(&childStepRecord)),
 		answerShape:    orText(object(&answerRecord)),
 		restartShape:   anyOf(object(&restartRecord), ref(flagShape)),
+		shutdownShape:  anyOf(object(&shutdownRecord, "grace"), ref(durationShape)),
 		expectShape:    withWords(object(expectRecord()), scenario.OutcomeFields),
 		refusalsShape:  object(refusalsRecord()),
 		checkShape: anyOf(

@@ -41,6 +41,14 @@ func (d *decoder) operands(step *scenario.Step, n *yaml.Node) {
 	case scenario.OpAbandon:
 		step.Message = identity.MessageID(d.ordinal(n))
 	case scenario.OpAdvance, scenario.OpShutdown:
+		if step.Op == scenario.OpShutdown && n != nil && n.Kind == yaml.MappingNode {
+			f := d.fields(n, &shutdownRecord)
+			n, step.Background = f.get("grace"), d.flag(f.get("background"))
+			if n == nil {
+				d.missing(f, `"grace"`)
+				break
+			}
+		}
 		if step.Duration = d.duration(n); empty(n) {
 			d.report(n, "%q needs %s", step.Op, aDuration)
 		}
@@ -52,7 +60,7 @@ func (d *decoder) operands(step *scenario.Step, n *yaml.Node) {
 			break
 		}
 		f := d.fields(n, &restartRecord)
-		step.Duration, step.Limits = d.duration(f.get("down")), d.limits(f.get("limits"))
+		step.Duration, step.Limits, step.Background = d.duration(f.get("down")), d.limits(f.get("limits")), d.flag(f.get("background"))
 	case scenario.OpLimits:
 		step.Limits = d.limits(n)
 	case scenario.OpCheck:

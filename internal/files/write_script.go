@@ -90,12 +90,15 @@ func operandsValue(step *scenario.Step, first identity.LoopID) value {
 		return mapping(optional(step.Loop).as("loop"), number(step.Tool).as("tool"), optional(step.Reason).as("reason")).orJust("loop")
 	case scenario.OpAbandon:
 		return number(step.Message)
-	case scenario.OpAdvance, scenario.OpShutdown:
+	case scenario.OpAdvance:
 		return literal(durationText(step.Duration))
+	case scenario.OpShutdown:
+		return mapping(literal(durationText(step.Duration)).as("grace"), flag(step.Background).as("background")).orJust("grace")
 	case scenario.OpSettle:
 		return flag(true)
 	case scenario.OpRestart:
-		if v := mapping(duration(step.Duration).as("down"), limitsValue(step.Limits).ifAny().as("limits")); len(v.parts) > 0 {
+		v := mapping(duration(step.Duration).as("down"), limitsValue(step.Limits).ifAny().as("limits"), flag(step.Background).as("background"))
+		if len(v.parts) > 0 {
 			return v
 		}
 		return flag(true)

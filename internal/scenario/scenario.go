@@ -137,7 +137,8 @@ type Step struct {
 	// and with the first primer as Parent or Target where the file named none.
 	Request *journal.Request `json:"request,omitempty"`
 	// Background makes a start or send that waits, but goes on to the next step
-	// while it does, as a second operator could.
+	// while it does, as a second operator could. A shutdown does the same with it.
+	// On a restart it says that such waiting operators outlive the crash.
 	Background bool `json:"background,omitempty"`
 	// Loop is whose oldest approval an approve or deny answers, unless Tool names
 	// the call. A deny may give a Reason.

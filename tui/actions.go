@@ -109,6 +109,8 @@ func (m *model) benchKeys() []key.Binding {
 		first = []*key.Binding{&keys.Approvals, &keys.Talk, &keys.Start, &keys.Earlier}
 	case b.status.Paused:
 		first = []*key.Binding{&keys.Approvals, &keys.Play, &keys.Step, &keys.Earlier}
+	case b.status.Live:
+		first = []*key.Binding{&keys.Approvals, &keys.Interrupt, &keys.Talk, &keys.Play}
 	default:
 		first = []*key.Binding{&keys.Approvals, &keys.Play, &keys.Faster, &keys.ToTrouble}
 	}
@@ -120,7 +122,10 @@ func (m *model) benchKeys() []key.Binding {
 	if b.page == loopPage {
 		own = append(own, keys.NextLoop, keys.Back)
 	}
-	return slices.Concat(b.working(first), own[:min(len(own), 2)], b.working(rest))
+	if own = own[:min(len(own), 2)]; b.focus != b.panes.tree && !b.tape.Rewound() {
+		return slices.Concat(own, b.working(first), b.working(rest))
+	}
+	return slices.Concat(b.working(first), own, b.working(rest))
 }
 
 func (b *bench) working(bindings []*key.Binding) []key.Binding {

@@ -86,7 +86,7 @@ func describeApproval(asked report.Approval) []ink.Block {
 		preview.Text = indented.String()
 	}
 	return []ink.Block{
-		fact("who", words(string(asked.Loop.Short()), because(asked.Mode != "", "in mode "+string(asked.Mode)))),
+		fact("who", words(string(asked.Loop.Short()), when(asked.Mode != "", "in mode "+string(asked.Mode)))),
 		fact("through", through),
 		fact("asks to", fmt.Sprintf("use %s, which needs %s", asked.Name, asked.Capability)),
 		{}, preview,

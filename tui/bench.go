@@ -1,7 +1,6 @@
 package tui
 
 import (
-	"cmp"
 	"strings"
 
 	"github.com/charmbracelet/bubbles/key"
@@ -23,8 +22,6 @@ type bench struct {
 	tape   tape.Tape
 	status host.Status
 	drafts map[identity.LoopID]host.Draft
-	// damage is why the tape cannot go past the moment on screen.
-	damage error
 	// source is nil unless the session was started from a file on disk.
 	source *source
 
@@ -46,7 +43,7 @@ func newBench(h *host.Host) (*bench, error) {
 	b.turnTo(overviewPage)
 	_ = b.hear() // nothing has been asked that it could object to
 	if b.tape.State() == nil {
-		return nil, b.damage
+		return nil, b.tape.Damage()
 	}
 	return b, nil
 }
@@ -55,13 +52,13 @@ func newBench(h *host.Host) (*bench, error) {
 func (b *bench) hear() error {
 	news := b.host.Take()
 	b.status, b.drafts = news.Status, news.Drafts
-	b.damage = cmp.Or(b.damage, b.tape.Append(news.Events))
+	b.tape.Append(news.Events)
 	return news.Objection
 }
 
 func (b *bench) seek(to journal.Seq) {
 	// The virtual clock would otherwise run on unseen.
-	if b.damage = cmp.Or(b.damage, b.tape.Seek(to)); b.tape.Rewound() && !b.status.Live && !b.status.Paused && !b.status.Settled {
+	if b.tape.Seek(to); b.tape.Rewound() && !b.status.Live && !b.status.Paused && !b.status.Settled {
 		b.host.Pause()
 	}
 }
@@ -155,7 +152,7 @@ func (b *bench) back() {
 	case b.page != overviewPage:
 		b.turnTo(overviewPage)
 	default:
-		b.seek(b.tape.Last())
+		b.toPresent()
 	}
 }
 

@@ -59,10 +59,8 @@ func (m *model) compareWith(other identity.SessionID) tea.Cmd {
 		if err != nil {
 			return m.failing(err)
 		}
-		blocks := []ink.Block{{Text: fmt.Sprintf("A is %s. B is this session, %s.", other, id), Tone: ink.Faint}}
-		for _, line := range comparison.Lines() {
-			blocks = append(blocks, ink.Block{Text: line})
-		}
+		which := ink.Block{Text: fmt.Sprintf("The first is %s. The second is this session, %s.", other, id), Tone: ink.Faint}
+		blocks := append([]ink.Block{which}, ink.Listing(comparison.Lines())...)
 		return sequel(func() tea.Cmd { return m.show(&dialog.Notice{Title: "Comparison", Text: dialog.Saying(blocks...)}) })
 	})
 }

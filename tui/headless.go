@@ -39,7 +39,7 @@ func (h *Headless) Press(keys ...string) {
 		msg := tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune(name)}
 		for special := tea.KeyF20; special <= tea.KeyBackspace; special++ {
 			if special != tea.KeyRunes && special.String() == name {
-				msg = tea.KeyMsg{Type: special, Runes: []rune(because(special == tea.KeySpace, " "))}
+				msg = tea.KeyMsg{Type: special, Runes: []rune(when(special == tea.KeySpace, " "))}
 			}
 		}
 		h.Send(msg)

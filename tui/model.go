@@ -194,7 +194,7 @@ func (m *model) quit() tea.Cmd {
 	if m.bench == nil || m.bench.status.Closed {
 		return tea.Quit
 	}
-	m.bench.seek(m.bench.tape.Last())
+	m.bench.toPresent()
 	m.bench.host.Close()
 	return nil
 }

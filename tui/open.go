@@ -121,7 +121,7 @@ func (m *model) consent(ctx context.Context, servers []string) bool {
 			return nil
 		}
 	}
-	blocks := []ink.Block{{Text: "The rig would start these programs, with your rights:"}, {}}
+	blocks := []ink.Block{{Text: "The rig would use these servers. A command runs with your rights."}, {}}
 	for _, server := range servers {
 		blocks = append(blocks, ink.Block{Indent: 2, Text: server, Tone: ink.Strong})
 	}

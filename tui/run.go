@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -79,7 +80,7 @@ func (m *model) finish() error {
 		if status.Live {
 			resume += " --live"
 		}
-		fmt.Fprintf(m.config.Out, "Session %s is saved. To go on with it: %s\n", b.host.ID, resume)
+		fmt.Fprintf(m.config.Out, "Session %s is saved. To go on with it:\n  %s\n", b.host.ID, resume)
 	}
-	return status.Err
+	return cmp.Or(status.Err, b.tape.Damage())
 }

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -8,6 +9,7 @@ import (
 	"github.com/rigdeck/rigdeck/internal/machine"
 	"github.com/rigdeck/rigdeck/internal/trace"
 	"github.com/rigdeck/rigdeck/tui/internal/ink"
+	"github.com/rigdeck/rigdeck/tui/internal/pane"
 )
 
 // transport returns the right end of the header: how the session is going, its
@@ -55,6 +57,8 @@ func (b *bench) statusLine() ink.Line {
 		return ink.Past.Of("Read-only: " + b.status.ReadOnly)
 	case scene.ByHand && state.InFlight > 0:
 		return ink.Warn.Printf("You are the model. Press m to answer (%s open).", trace.Count(state.InFlight, "call"))
+	case len(scene.Drafts) > 0:
+		return draftLine(scene)
 	case len(state.Played) > 0 && scene.Scenario != nil && (state.Verdict == nil || state.Verdict.Failure != ""):
 		return ink.Join(ink.Faint.Printf("step %d/%d ", len(state.Played), len(scene.Scenario.Steps)), scene.StepLine(len(state.Played)-1))
 	case len(state.Replies) > 0:
@@ -63,6 +67,21 @@ func (b *bench) statusLine() ink.Line {
 		return ink.Faint.Of("Press t to talk to " + string(state.Primers()[0].ID) + ", or s to start a child for it.")
 	}
 	return nil
+}
+
+// draftLine shows the newest words of one model call: the selected loop's, if it has any.
+func draftLine(scene pane.Scene) ink.Line {
+	id := scene.Selected.ID
+	if _, drafting := scene.Drafts[id]; !drafting {
+		id = slices.Min(slices.Collect(maps.Keys(scene.Drafts)))
+	}
+	draft := scene.Drafts[id]
+	if draft.Retry != "" {
+		return ink.Warn.Printf("↻ %s: %s", id.Short(), draft.Retry)
+	}
+	const shown = 48
+	tail := []rune(strings.ToValidUTF8(draft.Text[max(len(draft.Text)-4*shown, 0):], ""))
+	return ink.Join(ink.Warn.Printf("%s, provisional: ", id.Short()), ink.Faint.Of("…"+string(tail[max(len(tail)-shown, 0):])))
 }
 
 func lastReply(state *machine.State) ink.Line {
@@ -75,8 +94,8 @@ func lastReply(state *machine.State) ink.Line {
 
 func (b *bench) drainLine() ink.Line {
 	if state := b.tape.State(); b.status.Live && !state.Idle() {
-		return ink.Warn.Printf("Draining: %s at work, %s pending. What is left after %s is interrupted.",
-			trace.Count(state.Turns, "loop"), trace.Count(state.Pending, "message"), session.DefaultGrace)
+		return ink.Warn.Printf("Draining for up to %s: %s at work, %s pending.",
+			session.DefaultGrace, trace.Count(state.Turns, "loop"), trace.Count(state.Pending, "message"))
 	}
 	return ink.Faint.Of("Closing…")
 }

@@ -56,7 +56,7 @@ func (m *model) above() []ink.Line {
 		if banner := b.approvalBanner(); banner != nil {
 			lines = append(lines, ink.Spread(banner, ink.Plain.Of(" a answers "), m.size.Width).Toned(ink.Warn|ink.Inverse))
 		}
-		problem = cmp.Or(problem, b.status.Err, b.damage)
+		problem = cmp.Or(problem, b.status.Err, b.tape.Damage())
 	}
 	if problem == nil {
 		return lines

@@ -34,6 +34,7 @@ type Notice struct {
 
 	scroll ink.Scroll
 	height int
+	long   bool
 }
 
 // Answer is a key that closes a Notice, and what it then does.
@@ -50,8 +51,8 @@ func Saying(blocks ...ink.Block) func(int) ink.Document {
 // View implements Dialog.
 func (n *Notice) View(size ink.Size) ink.Panel {
 	lines, note := n.scroll.View(n.Text(size.Width), size)
-	n.height = size.Height
-	return ink.Panel{Title: n.Title, Note: note, Lines: lines}
+	n.height, n.long = size.Height, note != nil
+	return ink.Panel{Title: n.Title, Note: note.Toned(ink.Warn), Lines: lines}
 }
 
 // Update implements Dialog.
@@ -76,7 +77,10 @@ func (n *Notice) Keys() []key.Binding {
 	for _, answer := range n.Answers {
 		bindings = append(bindings, answer.Key)
 	}
-	return append(bindings, keys.As(keys.Cancel, "close"), keys.Down, keys.Up)
+	if bindings = append(bindings, keys.As(keys.Cancel, "close")); n.long {
+		return append(bindings, keys.As(keys.Down, "read on"), keys.Up)
+	}
+	return bindings
 }
 
 var faint = lipgloss.NewStyle().Faint(true)

@@ -53,7 +53,8 @@ func (h *Host) reopen() {
 	}
 	player, err := play.Resume(h.patience, play.Resumption{ID: h.ID, Reopen: true}, h.options(h.Scenario))
 	if err != nil {
-		h.status.ReadOnly = err.Error()
+		h.status.ReadOnly = "it could not be restored"
+		h.status.Err = err
 		return
 	}
 	h.take(player)

@@ -60,7 +60,8 @@ func (h *Host) Run() {
 	defer ticker.Stop()
 	for h.Elapse(0); !h.status.Closed; {
 		var tick <-chan time.Time
-		if h.playing() || h.follow.on {
+		// A live session's clock also runs while it is paused, or waits for the user.
+		if h.playing() || h.follow.on || h.player != nil && h.status.Live && !h.player.State().Idle() {
 			tick = ticker.C
 		}
 		select {
@@ -99,7 +100,8 @@ func (h *Host) do(command func()) {
 
 func (h *Host) publish() {
 	if p := h.player; p != nil && h.status.Err == nil {
-		h.status.Now, h.status.Live, h.status.Settled = p.Now(), p.Live() != nil, p.Ended() && !p.Busy()
+		h.status.Now, h.status.Live, h.status.Settled = p.Now(), p.Live() != nil || p.State().Live, h.settled()
+		h.status.ByHand = !h.status.Live && byHand(h.Scenario)
 		// A pause with nothing to hold back would only swallow the next thing done.
 		if h.status.Settled {
 			h.pace.goal = playOn

@@ -32,6 +32,9 @@ func Start(ctx context.Context, env Env, s *scenario.Scenario) (*Host, error) {
 		return nil, err
 	}
 	h.ID, h.Scenario, h.status.replayable = player.ID(), s, player.Live() == nil
+	if len(s.Steps) == 0 {
+		_, h.status.Err = player.Beat(context.WithoutCancel(ctx), 0) // ends the run, so it is the user's at once
+	}
 	h.take(player)
 	return h, nil
 }
@@ -53,11 +56,16 @@ func Resume(ctx context.Context, env Env, how play.Resumption) (*Host, error) {
 	if err == nil && player.State().Live && env.Live == nil {
 		err = errors.Join(play.ErrNeedsLive, player.Close())
 	}
+	if refusal, ok := errors.AsType[*journal.SessionError](err); ok && refusal.Kind == journal.SessionInUse {
+		return watch(ctx, env, how.ID, refusal.Detail, true)
+	}
 	switch {
-	case errors.Is(err, journal.SessionInUse):
-		return watch(ctx, env, how.ID, err.Error(), true)
-	case errors.Is(err, play.ErrNeedsLive), errors.Is(err, play.ErrNoSource):
-		return watch(ctx, env, how.ID, err.Error(), false)
+	case errors.Is(err, play.ErrNeedsLive):
+		return watch(ctx, env, how.ID, "it ran on real models and tools, so going on needs --live", false)
+	case errors.Is(err, play.ErrNoSource):
+		return watch(ctx, env, how.ID, "a Go program made it, so going on needs that, or --rig FILE", false)
+	case errors.Is(err, journal.SessionJournalDamaged):
+		return watch(ctx, env, how.ID, "its journal is damaged; f forks the sound part", false)
 	case err != nil:
 		return nil, err
 	}
@@ -112,7 +120,7 @@ func (h *Host) options(s *scenario.Scenario) play.Options {
 func byHand(s *scenario.Scenario) bool { return s != nil && s.RigOnly && len(s.Script) == 0 }
 
 func (h *Host) take(player *play.Player) {
-	h.player, h.status.ByHand = player, player.Live() == nil && byHand(h.Scenario)
+	h.player = player
 	h.world.Store(player.Live())
 	h.publish()
 }

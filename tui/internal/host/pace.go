@@ -3,9 +3,11 @@ package host
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/rigdeck/rigdeck/internal/machine"
+	"github.com/rigdeck/rigdeck/internal/scenario"
 )
 
 // Speed is how fast the virtual clock plays.
@@ -75,7 +77,15 @@ func (h *Host) ChangeSpeed(notches int) {
 }
 
 func (h *Host) playing() bool {
-	return h.player != nil && h.status.Err == nil && h.pace.goal != pause && (!h.player.Ended() || h.player.Busy())
+	return h.player != nil && h.status.Err == nil && h.pace.goal != pause && !h.settled()
+}
+
+// settled reports whether only the user can make anything happen. A live scenario
+// that answers no approvals itself waits for the user to, rather than stall.
+func (h *Host) settled() bool {
+	p := h.player
+	answers := func(step scenario.Step) bool { return step.Op == scenario.OpApprove || step.Op == scenario.OpDeny }
+	return !p.Busy() && (p.Ended() || p.Live() != nil && p.State().Asking > 0 && !slices.ContainsFunc(h.Scenario.Steps, answers))
 }
 
 func (h *Host) playFor(wall time.Duration) {

@@ -33,6 +33,18 @@ func Blocks(blocks ...Block) Document {
 	return Document{Items: len(blocks), Blocks: func(int) int { return 1 }, Block: func(item, _ int) Block { return blocks[item] }}
 }
 
+// Listing returns a block for each line. A line that is not indented is a heading.
+func Listing(lines []string) []Block {
+	blocks := make([]Block, len(lines))
+	for i, line := range lines {
+		text := strings.TrimLeft(line, " ")
+		if blocks[i] = (Block{Indent: len(line) - len(text), Text: text}); text == line {
+			blocks[i].Tone = Strong
+		}
+	}
+	return blocks
+}
+
 // A text is wrapped a segment at a time, so any part of it can be shown without
 // reading what comes before.
 const segmentBytes = 4096

@@ -98,7 +98,13 @@ func (l Line) clip(width int) (Line, int) {
 // than room columns can show, however long the text is.
 func (s Span) measure(room int) (string, int) {
 	if s.Tone == Styled {
-		return s.Text, ansi.StringWidth(s.Text)
+		// An input drops the control characters typed into it, but not bidi marks.
+		parts := strings.Split(s.Text, "\x1b")
+		for i := range parts {
+			parts[i] = plain.Line(parts[i])
+		}
+		text := strings.Join(parts, "\x1b")
+		return text, ansi.StringWidth(text)
 	}
 	const bytesPerColumn = 16 // a family emoji has 25 bytes in two columns
 	text := s.Text

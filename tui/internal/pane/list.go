@@ -7,6 +7,7 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"github.com/rigdeck/rigdeck/core/session/journal"
 	"github.com/rigdeck/rigdeck/internal/trace"
 	"github.com/rigdeck/rigdeck/tui/internal/ink"
 )
@@ -25,6 +26,7 @@ type list struct {
 	// kept holds the items that match, of the first sifted. Each is looked at once.
 	kept   []int
 	sifted int
+	moment journal.Seq
 }
 
 // rows are the items that pass the filter.
@@ -52,8 +54,21 @@ func (l *list) sift(n int, texts func(item int) []string) rows {
 	holds := func(text string) bool {
 		return strings.Contains(strings.ToLower(text[:min(len(text), searchedBytes)]), query)
 	}
+	return l.keep(n, func(item int) bool { return slices.ContainsFunc(texts(item), holds) })
+}
+
+// siftAt is sift for a query that names a state. States change, so each moment has
+// to be sifted afresh.
+func (l *list) siftAt(moment journal.Seq, n int, matches func(item int) bool) rows {
+	if l.moment != moment {
+		l.moment, l.kept, l.sifted = moment, l.kept[:0], 0
+	}
+	return l.keep(n, matches)
+}
+
+func (l *list) keep(n int, matches func(item int) bool) rows {
 	for ; l.sifted < n; l.sifted++ {
-		if slices.ContainsFunc(texts(l.sifted), holds) {
+		if matches(l.sifted) {
 			l.kept = append(l.kept, l.sifted)
 		}
 	}

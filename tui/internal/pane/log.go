@@ -43,7 +43,7 @@ func (p *Log) View(s Scene, area Area) ink.Panel {
 		if line.Trouble {
 			tone = ink.Bad
 		} else if line.Word == "" {
-			tone = ink.Faint
+			tone, line.Loop = ink.Faint, string(whoseTurn(event))
 		}
 		if table[2].Width < 24 {
 			line.Loop = string(identity.LoopID(line.Loop).Short())
@@ -52,6 +52,17 @@ func (p *Log) View(s Scene, area Area) ink.Panel {
 			tone.Of(cmp.Or(line.Word, strings.ReplaceAll(event.Type(), "_", " "))), ink.Plain.Of(line.Detail))
 	})
 	return ink.Panel{Title: "Log", Note: p.list.note(int(s.State.Seq), "event"), Lines: lines}
+}
+
+// whoseTurn names the loop of those events that a trace has no line for.
+func whoseTurn(event journal.Event) identity.LoopID {
+	switch e := event.Body.(type) {
+	case *journal.TurnStarted:
+		return e.Loop
+	case *journal.TurnEnded:
+		return e.Loop
+	}
+	return ""
 }
 
 // Update implements Pane.

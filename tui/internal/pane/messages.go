@@ -3,6 +3,7 @@ package pane
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/charmbracelet/bubbles/key"
@@ -19,6 +20,11 @@ import (
 type Messages struct{ list list }
 
 func (p *Messages) rows(s Scene) rows {
+	if delivery, response := journal.Delivery(p.list.query), journal.Response(p.list.query); responseWords[response] != nil || slices.Contains(journal.Deliveries(), delivery) {
+		return p.list.siftAt(s.State.Seq, len(s.State.Messages), func(i int) bool {
+			return s.State.Messages[i].Delivery == delivery || s.State.Messages[i].Response == response
+		})
+	}
 	return p.list.sift(len(s.State.Messages), func(i int) []string {
 		record := s.State.Messages[i].Record()
 		return []string{record.From, record.To, record.Message}
@@ -105,7 +111,7 @@ func (p *Messages) Detail() Pane {
 }
 
 var pathWords = map[journal.Path]string{
-	journal.PathCall: ", and its model waits", journal.PathCaller: "", journal.PathHandBack: ", to be handed back",
+	journal.PathCall: ", as a waiting call", journal.PathCaller: "", journal.PathHandBack: ", to be handed back",
 }
 
 func describeMessage(m *machine.Message) []ink.Block {

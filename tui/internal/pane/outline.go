@@ -1,6 +1,7 @@
 package pane
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -8,6 +9,8 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"github.com/rigdeck/rigdeck/core/identity"
+	"github.com/rigdeck/rigdeck/core/session/journal"
+	"github.com/rigdeck/rigdeck/core/session/report"
 	"github.com/rigdeck/rigdeck/internal/machine"
 	"github.com/rigdeck/rigdeck/tui/internal/ink"
 	"github.com/rigdeck/rigdeck/tui/internal/keys"
@@ -84,6 +87,9 @@ func (o *outline) move(s Scene, rows int) *machine.Loop {
 }
 
 func (o *outline) matches(s Scene) rows {
+	if state := journal.LoopState(o.found.query); stateWords[state] != nil {
+		return o.found.siftAt(s.State.Seq, len(s.State.Loops), func(i int) bool { return s.State.Loops[i].State() == state })
+	}
 	return o.found.sift(len(s.State.Loops), func(i int) []string {
 		return []string{string(s.State.Loops[i].ID), string(s.State.Loops[i].Mode)}
 	})
@@ -120,7 +126,7 @@ func (o *outline) window(s Scene, height int) []*machine.Loop {
 // name returns a loop's name at the end of its branch, in about that many columns.
 func (o *outline) name(s Scene, l *machine.Loop, mark ink.Mark, width int) ink.Line {
 	if o.found.query != "" {
-		return mark.Name(string(l.ID))
+		return ink.Join(mark.Name(shortName(l)), ink.Faint.Of(" ‹ "+string(cmp.Or(l.Provenance.Parent.Short(), report.User))))
 	}
 	var branch string
 	for at, levels := l, 0; at.Parent != nil; at, levels = at.Parent, levels+1 {

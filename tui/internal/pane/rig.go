@@ -3,7 +3,6 @@ package pane
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/rigdeck/rigdeck/core/identity"
 	"github.com/rigdeck/rigdeck/core/session/journal"
@@ -27,16 +26,7 @@ func Definitions() Pane {
 // Findings returns the pane that shows what `rigdeck check` finds in the rig.
 func Findings() Pane {
 	return ofRig("What check finds", func(state *machine.State) []ink.Block {
-		var blocks []ink.Block
-		for _, line := range analysis.Analyze(state.Rig).Lines() {
-			text := strings.TrimLeft(line, " ")
-			block := ink.Block{Indent: len(line) - len(text), Text: text}
-			if block.Indent == 0 {
-				block.Tone = ink.Strong
-			}
-			blocks = append(blocks, block)
-		}
-		return blocks
+		return ink.Listing(analysis.Analyze(state.Rig).Lines())
 	})
 }
 
@@ -78,7 +68,7 @@ func (g *graph) draw(name identity.AgentName, branch, trunk string) {
 	for i := range definition.Modes {
 		if mode := &definition.Modes[i]; mode.Name != "" {
 			g.add(ink.Faint.Of(margin+"mode "), ink.Plain.Of(string(mode.Name)), ink.Faint.Of(": "+listed(toolNames(mode))))
-		} else if len(mode.Tools) > 0 {
+		} else if slices.ContainsFunc(mode.Tools, func(tool journal.Tool) bool { return tool.Capability != "" }) {
 			g.add(ink.Faint.Of(margin + "tools: " + listed(toolNames(mode))))
 		}
 	}

@@ -129,17 +129,17 @@ func (p *Steps) Detail() Pane {
 			return "Step", nothing("A scenario's steps show here. w saves what you do by hand as one.")
 		}
 		step, played := &s.steps()[i], s.played(i)
-		blocks := []ink.Block{fact("at", step.Place.In(s.Scenario.File)), fact(string(step.Op), subject(step))}
-		if step.Request != nil && step.Request.Text != "" {
-			blocks = append(blocks, fact("message", step.Request.Text))
-		}
-		for _, want := range expectations(step) {
-			blocks = append(blocks, row("expects", verdict(want, played)))
-		}
+		blocks := []ink.Block{fact("at", step.Place.In(s.Scenario.File))}
 		if played != nil {
 			for _, failure := range played.Failures {
 				blocks = append(blocks, ink.Block{Label: ink.Bad.Of("failed"), Indent: labelWidth, Text: failure.Reason})
 			}
+		}
+		if blocks = append(blocks, fact(string(step.Op), subject(step))); step.Request != nil && step.Request.Text != "" {
+			blocks = append(blocks, fact("message", step.Request.Text))
+		}
+		for _, want := range expectations(step) {
+			blocks = append(blocks, row("expects", verdict(want, played)))
 		}
 		return fmt.Sprintf("Step %d", i+1), ink.Blocks(blocks...)
 	}}

@@ -13,6 +13,7 @@ import (
 type Tape struct {
 	history machine.History
 	rewound bool
+	damage  error
 	// surveyed is how far the lanes have been worked out.
 	surveyed journal.Seq
 	lanes    map[identity.LoopID]*Lane
@@ -24,39 +25,48 @@ type Tape struct {
 }
 
 // Append adds whole decisions. The head moves with them unless it is in the past.
-func (t *Tape) Append(events []journal.Event) error {
-	t.history.Append(events...)
-	if t.rewound || len(events) == 0 {
-		return nil
+func (t *Tape) Append(events []journal.Event) {
+	if t.history.Append(events...); !t.rewound && len(events) > 0 {
+		t.Seek(t.Last())
 	}
-	return t.Seek(t.Last())
 }
 
-// State returns the session at the head. Hold on to ids rather than its pointers.
+// Damage returns why the tape ends before its journal does, if it does.
+func (t *Tape) Damage() error { return t.damage }
+
+// State returns the session at the head, or nil if no event is sound. Hold on to ids
+// rather than its pointers.
 func (t *Tape) State() *machine.State { return t.history.State() }
 
 // Events returns the whole journal, also what comes after the head.
 func (t *Tape) Events() []journal.Event { return t.history.Events() }
 
 // Last returns the position of the present.
-func (t *Tape) Last() journal.Seq { return t.history.Last() }
+func (t *Tape) Last() journal.Seq {
+	if t.damage != nil {
+		return t.surveyed
+	}
+	return t.history.Last()
+}
 
 // Rewound reports whether the head is in the past.
 func (t *Tape) Rewound() bool { return t.rewound }
 
 // Seek winds to the end of the decision that the event at target is part of.
-func (t *Tape) Seek(target journal.Seq) error {
+func (t *Tape) Seek(target journal.Seq) {
 	target = t.end(min(max(target, 1), t.Last()))
 	for t.surveyed < target {
 		next := t.end(t.surveyed + 1)
-		if err := t.history.Seek(next); err != nil {
-			return err
+		if t.damage = t.history.Seek(next); t.damage != nil {
+			target = t.surveyed
+			break
 		}
 		t.survey(t.Events()[t.surveyed:next])
 		t.surveyed = next
 	}
-	t.rewound = target < t.Last()
-	return t.history.Seek(target)
+	if t.rewound = target < t.Last(); target > 0 {
+		_ = t.history.Seek(target) // the survey has been this far
+	}
 }
 
 // Before returns the moment just before the decision that holds the event at seq.

@@ -1,0 +1,128 @@
+package tui
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"github.com/rigdeck/rigdeck/core/session/journal"
+	"github.com/rigdeck/rigdeck/internal/files"
+	"github.com/rigdeck/rigdeck/internal/snapshot"
+)
+
+func TestTheUserCanPlayEveryModelOfARig(t *testing.T) {
+	u := sit(t, team, Config{})
+	u.Press("t", "hello", "enter")
+	u.sees("You are the model", "you, as model")
+	u.Press("m", "right", "enter", "a part", "enter")
+	u.sees("planner ◐ waiting", "worker.1 ● working")
+	u.Press("m", "right", "right", "enter", `{"path":"a"}`, "tab", "its text", "enter", "2")
+	u.Wait(time.Second)
+	u.sees("→ read_file", "its text")
+	u.Press("m", "f", "enter", "overloaded", "enter", "1")
+	u.sees("worker.1 ✗ ✗ failed")
+	u.Press("m", "enter", "It failed.", "tab", "42", "enter")
+	u.sees("planner: It failed.", "tokens no limit 42")
+}
+
+func TestAnyNameCanBeTriedAndIsRefusedByTheSession(t *testing.T) {
+	u := sit(t, team, Config{})
+	u.Press("s", "ghost", "enter", "boo", "enter", "4")
+	u.sees("✗ the agent is a delegate: no, SessionUnknownDefinition", "set loops.planner.delegates")
+}
+
+func TestSendInterruptAndStopActOnTheSelectedLoop(t *testing.T) {
+	u := sit(t, team, Config{})
+	u.Press("s", "tab", "down", "enter", "first", "enter", "j", "e", "second", "enter")
+	u.sees("worker.1 (review)", "queued … pending")
+	u.Press("i")
+	u.sees("delivered ■ interrupted", "withdrawn ■ interrupted")
+	u.Press("x", "n")
+	u.sees("(review) ○ idle")
+	u.Press("x", "y", "e", "late", "enter", "4")
+	u.sees("✓ the parent is not closed", "✗ the child is not closed")
+	u.Press("s", "x", "enter", "later", "enter")
+	u.sees("✗ the parent is not closed")
+}
+
+func TestABadTimeoutKeepsWhatWasTyped(t *testing.T) {
+	u := sit(t, team, Config{})
+	u.Press("s", "enter", "my words", "tab", "tab", "5", "enter")
+	u.sees("needs a number and a unit", "my words")
+	u.Press("s", "enter")
+	u.Wait(time.Minute)
+	u.sees("timed_out")
+}
+
+func TestAPasteIsTextNotKeys(t *testing.T) {
+	u := sit(t, team, Config{})
+	u.Send(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune("q"), Paste: true})
+	u.Press("t")
+	u.Send(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune("one\r\ntwo"), Paste: true})
+	u.Press("ctrl+j", "three", "enter")
+	if got := u.saved(u.session()).Message(1).Text; got != "one\ntwo\nthree" || u.Left() {
+		t.Errorf("the message is %q", got)
+	}
+}
+
+func TestApprovalsShowOnEveryPageAndAreAnsweredOneByOne(t *testing.T) {
+	u := sit(t, team, Config{})
+	for _, path := range []string{"first.txt", "second.txt"} {
+		u.Press("g", "s", "enter", "write", "enter", "m", "right", "right", "tab", "down", "enter", `{"path":"`+path+`"}`, "enter")
+	}
+	for _, page := range strings.Split("23456781", "") {
+		u.Press(page)
+		u.sees("! 2 approvals: planner/worker.1 asks to use write_file")
+	}
+	u.Press("a", "tab")
+	u.sees("Approval 2 of 2", "who worker.2", "through planner", "second.txt")
+	u.Press("n", "a", "y")
+	u.Wait(time.Second)
+	if state := u.saved(u.session()); state.Tool(1).Outcome != journal.ToolDone || state.Tool(2).Outcome != journal.ToolDenied {
+		t.Errorf("the calls are %s and %s", state.Tool(1).Outcome, state.Tool(2).Outcome)
+	}
+}
+
+func TestADeniedToolNamesTheAncestorThatDeniedIt(t *testing.T) {
+	u := sit(t, team, Config{})
+	u.Press("s", "enter", "run", "enter", "m", "right", "right", "tab", "shell", "enter", "{}", "enter", "4")
+	u.sees("SessionAuthorityExceeded", "set loops.planner.authority.exec")
+	u.Press("2")
+	u.sees("exec deny set by planner")
+}
+
+func TestLimitsCanBeRaisedToGoOn(t *testing.T) {
+	u := sit(t, story, Config{})
+	u.Wait(time.Minute)
+	u.Press("L", "tab", "3", "enter", "s", "enter", "more", "enter")
+	u.sees("worker.3", "3/3 full")
+}
+
+func TestASavedTestPassesAndOverwritesNothingUnasked(t *testing.T) {
+	u := sit(t, team, Config{})
+	u.Press("s", "enter", "part", "enter", "m", "enter", "done", "enter")
+	golden := u.write("mine.golden", "precious")
+	u.Press("w", "mine", "enter")
+	u.sees("Overwrite?", "mine.golden")
+	u.Press("n")
+	if kept, _ := os.ReadFile(golden); string(kept) != "precious" {
+		t.Fatalf("the golden is now %q", kept)
+	}
+	u.Press("w", "mine", "enter", "y")
+	u.sees("✓ Saved mine.yaml")
+	s, err := files.Load(filepath.Join(u.folder, "mine.yaml"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	taken, err := snapshot.Take(t.Context(), s)
+	if err != nil || len(taken.Failures) > 0 || !strings.Contains(string(taken.Trace), `"done"`) {
+		t.Fatalf("%v %v\n%s", err, taken.Failures, taken.Trace)
+	}
+	if diff, err := snapshot.Compare(golden, taken.Trace); diff != "" || err != nil {
+		t.Error(diff, err)
+	}
+}

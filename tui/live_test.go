@@ -1,0 +1,132 @@
+package tui
+
+import (
+	"context"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"github.com/rigdeck/rigdeck/core/loop"
+	"github.com/rigdeck/rigdeck/core/session/journal"
+	"github.com/rigdeck/rigdeck/internal/live"
+	"github.com/rigdeck/rigdeck/internal/machine"
+	"github.com/rigdeck/rigdeck/internal/play"
+	"github.com/rigdeck/rigdeck/internal/scenario"
+)
+
+const liveRig = `{primers: [planner], models: {default: {provider: openai, model: m}}, loops: {planner: {tools: [write_file]}}}`
+
+// inProcess binds every loop to one client.
+type inProcess struct {
+	scenario.Offline
+	client loop.ClientFunc
+}
+
+func (b inProcess) Client(string) loop.Client { return b.client }
+
+func liveOn(client loop.ClientFunc) Config {
+	return Config{Live: func(ctx context.Context, s *scenario.Scenario, screen Attendance) (*live.World, error) {
+		defined, err := s.Rig.Define(inProcess{client: client})
+		if err != nil {
+			return nil, err
+		}
+		world := live.New(live.Config{Rig: defined.Describe(), Definitions: defined.Definitions(), ManualApprovals: true, Progress: screen.Progress})
+		return world, world.Open(ctx)
+	}}
+}
+
+// slowly streams a word, retries, streams another and answers, a second apart.
+func slowly(ctx context.Context, request loop.Request) (loop.Reply, error) {
+	for _, progress := range []loop.Progress{{Text: "void"}, {Retry: "retry 1: overloaded"}, {Text: "Hel"}} {
+		request.Report(progress)
+		select {
+		case <-time.After(time.Second):
+		case <-ctx.Done():
+			return loop.Reply{}, ctx.Err()
+		}
+	}
+	return loop.Reply{Text: "Hello."}, nil
+}
+
+func TestStreamedTextIsProvisionalAndRetriesShow(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		u := sit(t, liveRig, liveOn(slowly))
+		u.Press("t", "hi", "enter", "2")
+		u.Wait(1500 * time.Millisecond)
+		u.sees("LIVE", "retry 1: overloaded")
+		u.Wait(time.Second)
+		u.sees("provisional, not yet committed Hel")
+		u.seesNo("void")
+		u.Wait(time.Second)
+		u.sees("planner Hello.")
+		u.seesNo("provisional")
+	})
+}
+
+func TestQuittingALiveSessionDrainsIt(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		u := sit(t, liveRig, liveOn(slowly))
+		u.Press("t", "hi", "enter")
+		u.update(quitMsg{})
+		if frame := u.model.View(); !strings.Contains(frame, "1 loop at work") || u.Left() {
+			t.Fatalf("the screen is\n%s", frame)
+		}
+		u.Wait(0)
+		if state := u.saved(u.session()); !u.Left() || state.Phase != machine.Closed || state.Message(1).Answer != "Hello." {
+			t.Errorf("the message is %+v", state.Message(1))
+		}
+		again := sit(t, "", Config{Store: u.store, Resume: &play.Resumption{ID: u.session()}})
+		again.sees("Read-only: it ran on real models", "Hello.")
+	})
+}
+
+func TestASecondCtrlCLeavesAtOnceWithEveryOutcomeSaved(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		u := sit(t, liveRig, liveOn(slowly))
+		u.Press("t", "hi", "enter")
+		began := time.Now()
+		u.update(tea.KeyMsg{Type: tea.KeyCtrlC})
+		u.update(tea.KeyMsg{Type: tea.KeyCtrlC})
+		if !u.Left() || u.Close() != nil || time.Since(began) > 0 {
+			t.Fatal("the workbench did not leave at once")
+		}
+		if got := u.saved(u.session()).Message(1).Response; got != journal.ResponseInterrupted {
+			t.Errorf("the message is %s", got)
+		}
+	})
+}
+
+func TestALiveScenarioWaitsForTheUsersApproval(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		u := sit(t, "{name: Live, rig: "+liveRig+", steps: [{submit: go}]}", liveOn(func(_ context.Context, request loop.Request) (loop.Reply, error) {
+			if len(request.Messages) == 1 {
+				return loop.Reply{Calls: []loop.ToolCall{{Name: "write_file"}}}, nil
+			}
+			return loop.Reply{Text: "Denied, then."}, nil
+		}))
+		u.Wait(time.Minute)
+		u.sees("1 approval", "▸ submit planner")
+		u.Press("a", "n")
+		u.Wait(time.Minute)
+		u.sees("planner: Denied, then.")
+	})
+}
+
+func TestServersStartOnlyOnAYes(t *testing.T) {
+	u := sit(t, "", Config{})
+	asked := make(chan tea.Msg)
+	u.model.send = func(msg tea.Msg) { asked <- msg }
+	for press, want := range map[string]bool{"y": true, "n": false, "esc": false} {
+		answer := make(chan bool)
+		go func() { answer <- u.model.consent(t.Context(), []string{"docs: npx some-server"}) }()
+		u.Send(<-asked)
+		u.Press("enter")
+		u.sees("Start MCP servers?", "docs: npx some-server")
+		if u.Press(press); <-answer != want {
+			t.Errorf("%s did not answer %v", press, want)
+		}
+	}
+}

@@ -14,7 +14,7 @@ import (
 // later version must open it, whole. One session has every kind of event, and the
 // other is the same scenario, stopped part way.
 func TestAStoreOfFormat1OpensWhole(t *testing.T) {
-	const finished, unfinished = "1d0db8234119", "6779f304fa22"
+	const finished, unfinished = "a993254d4300", "7062c737878a"
 	u := newUser(t)
 	u.must(os.CopyFS(filepath.Join(u.dir, "store"), os.DirFS("testdata/format-1/store")))
 	events, err := os.ReadFile("testdata/format-1/finished.events")

@@ -84,7 +84,7 @@ func (p *Player) Beat(ctx context.Context, until time.Duration) (bool, error) {
 	switch {
 	case p.Ended():
 		return p.workIfBusy(ctx, until)
-	case p.runaway():
+	case p.overrun() != "":
 		return true, p.driver.Do(p.endRunaway)
 	case p.crashDue():
 		return true, p.driver.Crash(ctx, machine.Restoration{CallersWait: true}, 0)

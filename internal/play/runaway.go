@@ -7,15 +7,30 @@ import (
 	"github.com/rigdeck/rigdeck/internal/machine"
 )
 
-// A run on the virtual clock ends, failed, once its journal is past either bound.
-// A child that answers at once takes about 8 events and 400 bytes.
+// A run on the virtual clock ends, failed, once it is past any of these bounds.
+// A child that answers at once takes about 8 events.
 const (
 	MaxEvents       = 4_000_000
-	MaxJournalBytes = 512 << 20
+	maxJournalBytes = 512 << 20
+	maxChildren     = 500_000
+	maxLevels       = 10_000
 )
 
-func (p *Player) runaway() bool {
-	return p.sim != nil && (p.State().Seq > MaxEvents || p.driver.Written() > MaxJournalBytes)
+// overrun returns the bound that the run is past, or nothing.
+func (p *Player) overrun() string {
+	switch state := p.State(); {
+	case p.sim == nil:
+		return ""
+	case state.Seq > MaxEvents:
+		return fmt.Sprint(MaxEvents, " events")
+	case state.Children() > maxChildren:
+		return fmt.Sprint(maxChildren, " children")
+	case state.Deepest > maxLevels:
+		return fmt.Sprint(maxLevels, " levels")
+	case p.driver.Written() > maxJournalBytes:
+		return fmt.Sprint(maxJournalBytes>>20, " MiB of journal")
+	}
+	return ""
 }
 
 func (p *Player) endRunaway(m *machine.Machine) {
@@ -30,9 +45,9 @@ func (p *Player) endRunaway(m *machine.Machine) {
 			busiest = l
 		}
 	}
-	reason := fmt.Sprintf("the scenario does not settle within %d events and %d MiB of journal: "+
-		"the busiest loop is %s (%d model calls), of %d loops in %d levels; lower the rig's limits or mend its script",
-		MaxEvents, MaxJournalBytes>>20, show(string(busiest.ID)), busiest.ModelCalls, len(state.Loops), state.Deepest)
+	reason := fmt.Sprintf("the scenario does not settle within the limit of %s: the busiest loop is %s, "+
+		"whose definition has made %d model calls and starts; lower the rig's limits or mend its script",
+		p.overrun(), show(string(busiest.ID)), work[busiest.Agent])
 	if state.CurrentStep() != nil {
 		m.EndStep(journal.StepOutcome{Failures: []journal.StepFailure{{Reason: reason}}})
 	}

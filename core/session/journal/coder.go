@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"github.com/rigdeck/rigdeck/core/identity"
 )
 
 // coder writes fields to data, or reads them from it. One list of fields thus
@@ -16,6 +18,7 @@ type coder struct {
 	reading bool
 	data    []byte
 	err     error
+	lastID  identity.LoopID
 }
 
 var errShort = errors.New("the record ends inside a field")
@@ -68,6 +71,29 @@ func text[T ~string](c *coder, field *T) {
 		*field = T(c.take(size))
 	} else {
 		c.data = append(c.data, *field...)
+	}
+}
+
+// loopID codes an id as the bytes that it shares with the record's last one, and
+// the rest. Ids grow with depth, and neighbouring events are about kin.
+func loopID(c *coder, field *identity.LoopID) {
+	shared := min(len(*field), len(c.lastID))
+	if (*field)[:shared] != c.lastID[:shared] {
+		for shared = 0; (*field)[shared] == c.lastID[shared]; {
+			shared++
+		}
+	}
+	rest := (*field)[shared:]
+	number(c, &shared)
+	text(c, &rest)
+	if shared < 0 || shared > len(c.lastID) {
+		c.fail(errors.New("an id shares more than the last one has"))
+	} else if c.reading {
+		*field = c.lastID[:shared] + rest
+	}
+	// An ancestor's id is the start of the last one, which may serve again.
+	if rest != "" {
+		c.lastID = *field
 	}
 }
 

@@ -116,8 +116,8 @@ func (e *ShutdownBegan) code(c *coder) {
 func (*SessionClosed) code(*coder) {}
 
 func (e *LoopStarted) code(c *coder) {
-	text(c, &e.Loop)
-	text(c, &e.Parent)
+	loopID(c, &e.Loop)
+	loopID(c, &e.Parent)
 	text(c, &e.Agent)
 	text(c, &e.Mode)
 	word(c, &e.By, actors)
@@ -141,7 +141,7 @@ func (e *RequestRefused) code(c *coder) {
 
 func (e *MessageEnded) code(c *coder) {
 	number(c, &e.Message)
-	text(c, &e.Loop)
+	loopID(c, &e.Loop)
 	word(c, &e.Delivery, deliveries)
 	word(c, &e.Response, responses)
 	word(c, &e.Path, paths)
@@ -155,38 +155,38 @@ func (e *CallerLost) code(c *coder) {
 }
 
 func (e *HandBacksMuted) code(c *coder) {
-	text(c, &e.Loop)
+	loopID(c, &e.Loop)
 }
 
 func (e *LoopClosed) code(c *coder) {
-	text(c, &e.Loop)
+	loopID(c, &e.Loop)
 	word(c, &e.State, loopStates)
 }
 
 func (e *TurnStarted) code(c *coder) {
-	text(c, &e.Loop)
+	loopID(c, &e.Loop)
 	number(c, &e.Message)
 	number(c, &e.HandBacks)
 }
 
 func (e *TurnEnded) code(c *coder) {
-	text(c, &e.Loop)
+	loopID(c, &e.Loop)
 	word(c, &e.Response, responses)
 	flag(c, &e.Holding)
 	codeError(c, &e.Error)
 }
 
 func (e *ModelQueued) code(c *coder) {
-	text(c, &e.Loop)
+	loopID(c, &e.Loop)
 }
 
 func (e *ModelCalled) code(c *coder) {
-	text(c, &e.Loop)
+	loopID(c, &e.Loop)
 	number(c, &e.Delivers)
 }
 
 func (e *ModelReplied) code(c *coder) {
-	text(c, &e.Loop)
+	loopID(c, &e.Loop)
 	text(c, &e.Text)
 	list(c, &e.Calls, codeCall)
 	codeUsage(c, &e.Usage)
@@ -195,14 +195,14 @@ func (e *ModelReplied) code(c *coder) {
 }
 
 func (e *ModelFailed) code(c *coder) {
-	text(c, &e.Loop)
+	loopID(c, &e.Loop)
 	text(c, &e.Cause)
 	codeUsage(c, &e.Usage)
 }
 
 func (e *ToolChanged) code(c *coder) {
 	number(c, &e.Tool)
-	text(c, &e.Loop)
+	loopID(c, &e.Loop)
 	text(c, &e.Name)
 	word(c, &e.Outcome, outcomes)
 	text(c, &e.Result)
@@ -219,7 +219,7 @@ func (e *StepEnded) code(c *coder) {
 	number(c, &e.Step)
 	text(c, &e.Error)
 	text(c, &e.Scope)
-	text(c, &e.Child)
+	loopID(c, &e.Child)
 	word(c, &e.Delivery, deliveries)
 	word(c, &e.Response, responses)
 	text(c, &e.Text)
@@ -235,10 +235,10 @@ func (e *RunEnded) code(c *coder) {
 func codeRequest(c *coder, r *Request) {
 	text(c, &r.Action)
 	word(c, &r.By, actors)
-	text(c, &r.Parent)
+	loopID(c, &r.Parent)
 	text(c, &r.Agent)
 	text(c, &r.Mode)
-	text(c, &r.Target)
+	loopID(c, &r.Target)
 	text(c, &r.Text)
 	flag(c, &r.Wait)
 	number(c, &r.Timeout)

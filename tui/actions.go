@@ -87,7 +87,7 @@ func (m *model) toBench(msg tea.KeyMsg) tea.Cmd {
 				continue
 			}
 			if why := action.obstacle(b); why != "" {
-				m.remark = ink.Warn.Of(why)
+				m.say(ink.Warn.Of(why))
 				return nil
 			}
 			return action.do(m)

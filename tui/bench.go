@@ -11,6 +11,7 @@ import (
 	"github.com/rigdeck/rigdeck/internal/machine"
 	"github.com/rigdeck/rigdeck/tui/internal/dialog"
 	"github.com/rigdeck/rigdeck/tui/internal/host"
+	"github.com/rigdeck/rigdeck/tui/internal/ink"
 	"github.com/rigdeck/rigdeck/tui/internal/keys"
 	"github.com/rigdeck/rigdeck/tui/internal/pane"
 	"github.com/rigdeck/rigdeck/tui/internal/tape"
@@ -41,19 +42,26 @@ type bench struct {
 func newBench(h *host.Host) (*bench, error) {
 	b := &bench{host: h, panes: newPanes(), filters: map[pane.Pane]string{}}
 	b.turnTo(overviewPage)
-	_ = b.hear() // nothing has been asked that it could object to
-	if b.tape.State() == nil {
+	news := h.Take()
+	b.status = news.Status
+	if b.tape.Append(news.Events); b.tape.State() == nil {
 		return nil, b.tape.Damage()
 	}
 	return b, nil
 }
 
-// hear takes the host's news, and returns its objection.
-func (b *bench) hear() error {
-	news := b.host.Take()
+// hear takes the host's news, and returns what in it calls for a remark.
+func (b *bench) hear() ink.Line {
+	news, before := b.host.Take(), b.tape.Last()
 	b.status, b.drafts = news.Status, news.Drafts
 	b.tape.Append(news.Events)
-	return news.Objection
+	if news.Objection != nil {
+		return ink.Bad.Of("✗ " + news.Objection.Error())
+	}
+	if verdict := b.tape.State().Verdict; verdict != nil && verdict.TakenOver && verdict.Seq > before {
+		return ink.Plain.Of("Taken over by hand: no further step of the scenario will be played.")
+	}
+	return nil
 }
 
 func (b *bench) seek(to journal.Seq) {

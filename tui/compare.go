@@ -1,7 +1,6 @@
 package tui
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
@@ -20,11 +19,11 @@ func (m *model) compare() tea.Cmd {
 	id, events := m.bench.host.ID, m.bench.tape.Events()
 	return m.crew.task(func() tea.Msg {
 		saved, err := m.config.Store.List(m.tasks)
-		if saved = slices.DeleteFunc(saved, func(info persist.Info) bool { return info.ID == id }); err == nil && len(saved) == 0 {
-			err = errors.New("there is no other session to compare this one with; f forks it")
-		}
 		if err != nil {
 			return m.failing(err)
+		}
+		if saved = slices.DeleteFunc(saved, func(info persist.Info) bool { return info.ID == id }); len(saved) == 0 {
+			return m.saying(ink.Warn.Of("There is no other session to compare this one with: f forks it."))
 		}
 		entries := m.sessionEntries(saved, func(other persist.Info) tea.Cmd { return m.compareWith(other.ID) })
 		origin := string(forkedFrom(events))

@@ -34,7 +34,7 @@ func (m *model) fork() tea.Cmd {
 			},
 			then: func(fresh, old *bench) {
 				fresh.selected = old.selected
-				m.remark = ink.Good.Printf("Forked from %s at event %d. c compares the two.", branch.From, branch.At)
+				m.say(ink.Good.Printf("Forked from %s at event %d. c compares the two.", branch.From, branch.At))
 			},
 		})
 	})

@@ -78,7 +78,8 @@ func (b *bench) arrange(top int, room ink.Size) {
 	}
 }
 
-// heights gives each cell at least one line within its border, room or no room.
+// heights gives each cell at least a line within its border, and one with a larger
+// share a line below its header too, room or no room.
 func heights(cells []cell, room int, border ink.Border) []int {
 	edges := room + 2 - border.Inner(ink.Size{Height: room + 2}).Height
 	shares := 0
@@ -89,7 +90,7 @@ func heights(cells []cell, room int, border ink.Border) []int {
 	for i, c := range slices.Backward(cells) {
 		rows := c.rows
 		if c.share > 0 {
-			rows = max(room*c.share/shares, 1)
+			rows = max(room*c.share/shares, min(c.share, 2))
 			room, shares = room-rows, shares-c.share
 		}
 		heights[i] = edges + rows

@@ -111,7 +111,7 @@ func TestALiveScenarioWaitsForTheUsersApproval(t *testing.T) {
 		u.sees("1 approval", "▸ submit planner")
 		u.Press("a", "n")
 		u.Wait(time.Minute)
-		u.sees("planner: Denied, then.")
+		u.sees("← Denied, then.")
 	})
 }
 

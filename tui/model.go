@@ -43,9 +43,11 @@ type model struct {
 	dialogs    []dialog.Dialog
 	// dialogTop is the row of the front dialog's, or else home's, first line.
 	dialogTop int
-	// remark stays until the next key, and problem until it is mended or dismissed.
-	remark  ink.Line
-	problem error
+	// remark stays until the next key or a few seconds have passed, and problem until
+	// it is mended or dismissed.
+	remark   ink.Line
+	remarked time.Time
+	problem  error
 	// opening is the name of what is being opened.
 	opening  string
 	quitting bool
@@ -95,6 +97,9 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case newsMsg:
 		cmd = m.hear()
 	case pulseMsg:
+		if m.around.Now().Sub(m.remarked) > remarkLife {
+			m.remark = nil
+		}
 		cmd = m.reloadIfChanged()
 	case quitMsg:
 		cmd = m.quit()
@@ -166,6 +171,18 @@ func (m *model) toDialog(msg tea.Msg) tea.Cmd {
 	return cmd
 }
 
+const remarkLife = 6 * time.Second
+
+func (m *model) say(remark ink.Line) { m.remark, m.remarked = remark, m.around.Now() }
+
+// saying returns the sequel of a task that has only a remark to make.
+func (m *model) saying(remark ink.Line) sequel {
+	return func() tea.Cmd {
+		m.say(remark)
+		return nil
+	}
+}
+
 // failing returns the sequel of a task that could not be done.
 func (m *model) failing(err error) sequel {
 	return func() tea.Cmd {
@@ -178,8 +195,8 @@ func (m *model) hear() tea.Cmd {
 	if m.bench == nil {
 		return nil
 	}
-	if objection := m.bench.hear(); objection != nil {
-		m.remark = ink.Bad.Of("✗ " + objection.Error())
+	if remark := m.bench.hear(); remark != nil {
+		m.say(remark)
 	}
 	if m.quitting && m.bench.status.Closed {
 		return tea.Quit

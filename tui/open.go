@@ -68,7 +68,7 @@ func (m *model) opened(o opening, b *bench, err error) tea.Cmd {
 	old := m.bench
 	m.bench, m.home, m.dialogs, m.problem, m.remark = b, nil, nil, nil, nil
 	if m.config.Live != nil && b.host.Scenario != nil && len(b.host.Scenario.Rig.Models) == 0 {
-		m.remark = ink.Warn.Of("The rig names no models, so this is not live: it runs on the virtual clock.")
+		m.say(ink.Warn.Of("The rig names no models, so this is not live: it runs on the virtual clock."))
 	}
 	if o.then != nil {
 		o.then(b, old)

@@ -75,7 +75,7 @@ func (b *bench) control(action journal.Action) journal.Request {
 
 func (m *model) interrupt() tea.Cmd {
 	r := m.bench.control(journal.ActionInterrupt)
-	m.remark = ink.Plain.Of("Interrupted " + string(r.Target) + " and all below it.")
+	m.say(ink.Plain.Of("Interrupted " + string(r.Target) + " and all below it."))
 	return m.bench.request(r)
 }
 

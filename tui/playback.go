@@ -35,9 +35,10 @@ func (m *model) nextTrouble() tea.Cmd {
 	scene := m.bench.scene()
 	l := scene.Find(scene.NeedsAttention)
 	if l == nil {
-		m.remark = ink.Good.Of("No loop needs attention.")
+		m.say(ink.Good.Of("No loop needs attention."))
 		return nil
 	}
-	m.bench.selected, m.remark = l.ID, ink.Join(ink.Strong.Of(string(l.ID.Short())+" "), scene.Concern(l))
+	m.bench.selected = l.ID
+	m.say(ink.Join(ink.Strong.Of(string(l.ID.Short())+" "), scene.Concern(l)))
 	return nil
 }

@@ -46,11 +46,25 @@ func TestPauseHoldsAndStepShowsOneThing(t *testing.T) {
 	u.sees("worker.1 ● working", "worker.1 +1")
 }
 
+func TestActingTakesOverFromTheSteps(t *testing.T) {
+	u := sit(t, story, Config{})
+	u.Wait(2 * time.Second)
+	u.Press("j", "i")
+	u.sees("Taken over by hand")
+	u.Wait(time.Minute)
+	u.Press("8")
+	u.sees("● by hand", "1 - submit planner", "2 · check refusals")
+}
+
 func TestSpeedScalesTheClock(t *testing.T) {
 	u := sit(t, story, Config{})
 	u.Press("+", "+")
 	u.Wait(200 * time.Millisecond) // four times that, less one dwell
 	u.sees("▶ playing 4× 0.5s")
+	u.Press("+", "+")
+	if u.sees("✓ passed"); u.saved(u.session()).Verdict == nil {
+		t.Error("the end of the run was shown, but not saved")
+	}
 }
 
 func TestALongDelayDoesNotTakeAsLongToWatch(t *testing.T) {

@@ -55,7 +55,7 @@ func (m *model) reloadIfChanged() tea.Cmd {
 		return nil
 	}
 	if m.bench.status.Live {
-		m.remark = ink.Warn.Of("The file has changed. R starts a new live session of it.")
+		m.say(ink.Warn.Of("The file has changed. R starts a new live session of it."))
 		return nil
 	}
 	return m.startOver()
@@ -78,7 +78,7 @@ func (m *model) startOver() tea.Cmd {
 		if old.status.Irreplaceable() {
 			done += " Session " + string(old.host.ID) + " is kept: o lists it."
 		}
-		m.remark = ink.Good.Of(done)
+		m.say(ink.Good.Of(done))
 		old.host.Discard()
 	}
 	return m.open(o)

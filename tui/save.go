@@ -55,15 +55,12 @@ func (m *model) saveAs(name string, events []journal.Event) tea.Cmd {
 		path = filepath.Join(m.around.Folder, name)
 	}
 	write := func() tea.Cmd {
-		m.remark = ink.Busy.Of("Saving " + name + "…")
+		m.say(ink.Busy.Of("Saving " + name + "…"))
 		return m.crew.task(func() tea.Msg {
 			if err := m.writeTest(path, events); err != nil {
 				return m.failing(fmt.Errorf("%s was not saved: %w", name, err))
 			}
-			return sequel(func() tea.Cmd {
-				m.remark = ink.Good.Of("✓ Saved " + name + " and its golden, for rigdeck test.")
-				return nil
-			})
+			return m.saying(ink.Good.Of("✓ Saved " + name + " and its golden, for rigdeck test."))
 		})
 	}
 	taken := slices.DeleteFunc([]string{path, snapshot.GoldenPath(path, "")}, func(path string) bool {

@@ -34,6 +34,8 @@ func (b *bench) badge() ink.Line {
 		return ink.Past.Of("○ read-only")
 	case status.Paused:
 		return (ink.Warn | ink.Inverse).Of(" ‖ paused ")
+	case status.Rushing:
+		return ink.Busy.Of("▶▶ to trouble")
 	case !status.Settled && status.Live:
 		return ink.Busy.Of("▶ running")
 	case !status.Settled:

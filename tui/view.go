@@ -107,6 +107,10 @@ func (m *model) hints() ink.Line {
 	case m.bench != nil:
 		bindings, always = m.benchKeys(), []key.Binding{keys.Help, keys.Quit}
 	}
+	if m.problem != nil && len(m.dialogs) == 0 && !m.quitting {
+		bindings = slices.DeleteFunc(bindings, func(b key.Binding) bool { return slices.Equal(b.Keys(), keys.Back.Keys()) })
+		bindings = slices.Insert(bindings, 0, keys.As(keys.Back, "dismiss"))
+	}
 	var left, right ink.Line
 	for _, binding := range always {
 		right = ink.Join(right, hint(binding))

@@ -6,7 +6,6 @@ import (
 
 	"github.com/rigdeck/rigdeck/core/identity"
 	"github.com/rigdeck/rigdeck/core/session"
-	"github.com/rigdeck/rigdeck/core/session/journal"
 	"github.com/rigdeck/rigdeck/internal/machine"
 	"github.com/rigdeck/rigdeck/internal/play"
 	"github.com/rigdeck/rigdeck/internal/scenario"
@@ -34,9 +33,8 @@ func (h *Host) byHand(act func() error) {
 			return
 		}
 		h.status.replayable = false
-		if err := act(); errors.Is(err, journal.SessionStoreFailed) {
-			h.status.Err = err
-		} else if err != nil {
+		err := act()
+		if h.flush(); err != nil && h.status.Err == nil {
 			h.box.change(func() { h.box.news.Objection = err })
 		}
 	})

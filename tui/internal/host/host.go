@@ -98,7 +98,15 @@ func (h *Host) do(command func()) {
 	h.post()
 }
 
+// flush commits what the player has let wait. Only then can it be shown.
+func (h *Host) flush() {
+	if h.player != nil && h.status.Err == nil {
+		h.status.Err = h.player.Flush()
+	}
+}
+
 func (h *Host) publish() {
+	h.flush()
 	if p := h.player; p != nil && h.status.Err == nil {
 		h.status.Now, h.status.Live, h.status.Settled = p.Now(), p.Live() != nil || p.State().Live, h.settled()
 		h.status.ByHand = !h.status.Live && byHand(h.Scenario)
@@ -107,7 +115,7 @@ func (h *Host) publish() {
 			h.pace.goal = playOn
 		}
 	}
-	h.status.Paused = h.pace.goal == pause
+	h.status.Paused, h.status.Rushing = h.pace.goal == pause || h.pace.goal == oneStep && !h.status.Live, h.pace.goal == nextTrouble
 	h.box.change(func() { h.box.news.Status = h.status })
 }
 

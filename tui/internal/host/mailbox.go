@@ -15,7 +15,9 @@ type Status struct {
 	// Now is the session's clock, which runs on between events.
 	Now    time.Duration
 	Paused bool
-	Speed  Speed
+	// Rushing says that playback runs to the next trouble, whatever the Speed.
+	Rushing bool
+	Speed   Speed
 	// Settled says that nothing more will happen unless the user does something.
 	Settled bool
 	Live    bool

@@ -107,7 +107,7 @@ func find(ctx context.Context, env Env, id identity.SessionID) (*Host, error) {
 }
 
 func (h *Host) options(s *scenario.Scenario) play.Options {
-	options := play.Options{Store: h.env.Store, OnCommit: h.committed, Sim: sim.Config{ByHand: byHand(s)}}
+	options := play.Options{Store: h.env.Store, OnCommit: h.committed, Batch: true, Sim: sim.Config{ByHand: byHand(s)}}
 	// Most examples name no model, and must still play when --live is given.
 	if h.env.Live != nil && s != nil && len(s.Rig.Models) > 0 {
 		options.Live = func(ctx context.Context, s *scenario.Scenario) (*live.World, error) {

@@ -96,6 +96,7 @@ func (h *Host) playFor(wall time.Duration) {
 		for until := h.player.Now() + wall; h.playing() && h.beat(h.posted, until); {
 		}
 	case h.pace.goal != playOn || rate == 0:
+		h.publish()
 		h.rush(h.posted)
 	default:
 		h.stroll(time.Duration(float64(wall) * rate))
@@ -132,6 +133,10 @@ func (h *Host) beat(ctx context.Context, until time.Duration) bool {
 	happened, err := h.player.Beat(ctx, until)
 	if err != nil && !errors.Is(err, context.Canceled) {
 		h.status.Err = err
+	}
+	// At full speed nothing depends on what a beat has held, so many share a commit.
+	if p.goal != playOn || speeds[h.status.Speed].rate != 0 {
+		h.flush()
 	}
 	if p.goal == oneStep && p.told || p.goal == nextTrouble && p.troubled {
 		p.goal = pause

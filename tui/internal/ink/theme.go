@@ -43,7 +43,7 @@ func newTheme() (theme [2 * Inverse]escapes) {
 	base := lipgloss.NewStyle()
 	colour := func(code string) lipgloss.Style { return base.Foreground(lipgloss.Color(code)) }
 	for tone, style := range map[Tone]lipgloss.Style{
-		Plain: base, Faint: base.Faint(true), Strong: base.Bold(true), Accent: colour("4").Bold(true),
+		Plain: base, Faint: base.Faint(true), Strong: base.Bold(true), Accent: colour("12").Bold(true),
 		Busy: colour("6"), Good: colour("2"), Warn: colour("3"), Bad: colour("1"), Past: colour("5"),
 	} {
 		theme[tone].before, theme[tone].after, _ = strings.Cut(style.Render("x"), "x")

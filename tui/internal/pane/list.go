@@ -27,6 +27,8 @@ type list struct {
 	kept   []int
 	sifted int
 	moment journal.Seq
+	// narrowed says that kept is still that of a shorter query.
+	narrowed bool
 }
 
 // rows are the items that pass the filter.
@@ -67,6 +69,10 @@ func (l *list) siftAt(moment journal.Seq, n int, matches func(item int) bool) ro
 }
 
 func (l *list) keep(n int, matches func(item int) bool) rows {
+	if l.narrowed {
+		l.kept = slices.DeleteFunc(l.kept[:sort.SearchInts(l.kept, n)], func(item int) bool { return !matches(item) })
+		l.sifted, l.narrowed = min(l.sifted, n), false
+	}
 	for ; l.sifted < n; l.sifted++ {
 		if matches(l.sifted) {
 			l.kept = append(l.kept, l.sifted)
@@ -110,7 +116,8 @@ func (l *list) lines(above []ink.Line, r rows, area Area, draw func(item int, ma
 	return above
 }
 
-func (l *list) update(msg tea.Msg) {
+// update takes a message, and reports whether it was the key that opens a row.
+func (l *list) update(msg tea.Msg) (opens bool) {
 	switch msg := msg.(type) {
 	case Move:
 		l.goTo(l.row() + int(msg))
@@ -119,9 +126,22 @@ func (l *list) update(msg tea.Msg) {
 			l.goTo(l.top + int(msg) - l.first)
 		}
 	case Filter:
-		if string(msg) != l.query {
-			*l = list{query: string(msg), back: msg != "", first: l.first}
-		}
+		l.filter(string(msg))
+	case tea.KeyMsg:
+		return true
+	}
+	return false
+}
+
+func (l *list) filter(query string) {
+	if query == l.query {
+		return
+	}
+	before := *l
+	*l = list{query: query, back: query != "", first: l.first}
+	// As a text is typed, only what has matched so far needs another look.
+	if before.query != "" && before.moment == 0 && strings.HasPrefix(query, before.query) {
+		l.kept, l.sifted, l.narrowed = before.kept, before.sifted, true
 	}
 }
 

@@ -67,9 +67,10 @@ func whoseTurn(event journal.Event) identity.LoopID {
 
 // Update implements Pane.
 func (p *Log) Update(s Scene, msg tea.Msg) Intent {
-	p.list.update(msg)
-	_, pressed := msg.(tea.KeyMsg)
-	if i, found := p.list.current(p.rows(s)); pressed && found {
+	if !p.list.update(msg) {
+		return Intent{}
+	}
+	if i, found := p.list.current(p.rows(s)); found {
 		return Intent{Seek: journal.Seq(i + 1)}
 	}
 	return Intent{}

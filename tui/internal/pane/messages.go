@@ -86,14 +86,15 @@ func gist(m *machine.Message) ink.Line {
 
 // Update implements Pane.
 func (p *Messages) Update(s Scene, msg tea.Msg) Intent {
-	p.list.update(msg)
-	_, pressed := msg.(tea.KeyMsg)
-	if m := p.selected(s); pressed && m != nil {
+	if !p.list.update(msg) {
+		return Intent{}
+	}
+	if m := p.selected(s); m != nil {
 		if l := cmp.Or(m.To, m.From); l != nil {
 			return Intent{Open: true, Select: l.ID}
 		}
 	}
-	return Intent{Open: pressed}
+	return Intent{Open: true}
 }
 
 // Keys implements Pane.

@@ -66,9 +66,10 @@ func (p *Refusals) View(s Scene, area Area) ink.Panel {
 
 // Update implements Pane.
 func (p *Refusals) Update(s Scene, msg tea.Msg) Intent {
-	p.list.update(msg)
-	_, pressed := msg.(tea.KeyMsg)
-	if refusal := p.selected(s); pressed && refusal != nil {
+	if !p.list.update(msg) {
+		return Intent{}
+	}
+	if refusal := p.selected(s); refusal != nil {
 		asker, _ := asked(refusal)
 		return Intent{Open: true, Select: asker, Seek: s.Tape.Before(refusal.Seq)}
 	}

@@ -110,9 +110,10 @@ func verdict(want scenario.Expectation, played *machine.Step) ink.Line {
 
 // Update implements Pane.
 func (p *Steps) Update(s Scene, msg tea.Msg) Intent {
-	p.list.update(msg)
-	_, pressed := msg.(tea.KeyMsg)
-	if i, found := p.list.current(p.rows(s)); pressed && found && s.played(i) != nil {
+	if !p.list.update(msg) {
+		return Intent{}
+	}
+	if i, found := p.list.current(p.rows(s)); found && s.played(i) != nil {
 		return Intent{Seek: s.played(i).Seq}
 	}
 	return Intent{}

@@ -51,6 +51,8 @@ func Transcript() Pane {
 	}}
 }
 
+var oneLine = strings.NewReplacer(",\n", ", ", "\n", "")
+
 // spaced gives a short line of JSON spaces at which to wrap.
 func spaced(block ink.Block) ink.Block {
 	if len(block.Text)+len(block.Bytes) > 4096 {
@@ -58,7 +60,7 @@ func spaced(block ink.Block) ink.Block {
 	}
 	text := append([]byte(block.Text), block.Bytes...)
 	if indented := new(bytes.Buffer); !bytes.ContainsRune(text, '\n') && json.Indent(indented, text, "", "") == nil {
-		block.Text, block.Bytes = strings.ReplaceAll(indented.String(), "\n", " "), nil
+		block.Text, block.Bytes = oneLine.Replace(indented.String()), nil
 	}
 	return block
 }

@@ -1,0 +1,134 @@
+//go:build unix
+
+package e2e_test
+
+import (
+	"io"
+	"os"
+	"os/exec"
+	"regexp"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/charmbracelet/x/vt"
+	"github.com/creack/pty"
+
+	"github.com/rigdeck/rigdeck/core/session/report"
+)
+
+// workbench is the binary in a pseudo-terminal that answers no queries.
+type workbench struct {
+	*user
+	process *exec.Cmd
+	keys    *os.File
+	output  chan []byte
+	screen  *vt.Emulator
+}
+
+func (u *user) openWorkbench(args ...string) *workbench {
+	t := u.t
+	w := &workbench{user: u, process: u.command(args...), output: make(chan []byte), screen: vt.NewEmulator(80, 24)}
+	w.process.Env = append([]string{"TERM=xterm-256color"}, u.env...)
+	var err error
+	w.keys, err = pty.StartWithSize(w.process, &pty.Winsize{Cols: 80, Rows: 24})
+	u.must(err)
+	t.Cleanup(func() { _ = w.keys.Close() })
+	go func() { _, _ = io.Copy(io.Discard, w.screen) }() // its answers to queries
+	go func() {
+		defer close(w.output)
+		for {
+			chunk := make([]byte, 4096)
+			n, err := w.keys.Read(chunk)
+			if err != nil {
+				return
+			}
+			select {
+			case w.output <- chunk[:n]:
+			case <-t.Context().Done():
+				return
+			}
+		}
+	}()
+	return w
+}
+
+// sees reads output until the screen matches, and returns the pattern's last group.
+func (w *workbench) sees(pattern string) string {
+	w.t.Helper()
+	wanted, givingUp := regexp.MustCompile(pattern), time.After(time.Minute)
+	for {
+		if groups := wanted.FindStringSubmatch(w.screen.String()); groups != nil {
+			return groups[len(groups)-1]
+		}
+		select {
+		case chunk, open := <-w.output:
+			if _, _ = w.screen.Write(chunk); open {
+				continue
+			}
+		case <-givingUp:
+		}
+		w.t.Fatalf("%s never showed:\n%s", pattern, w.screen.String())
+	}
+}
+
+// types sends keys, and waits for what they are to bring up.
+func (w *workbench) types(keys, pattern string) string {
+	w.t.Helper()
+	_, err := w.keys.WriteString(keys)
+	w.must(err)
+	return w.sees(pattern)
+}
+
+// leaves waits for a clean exit that restores the terminal, and returns the session's id.
+func (w *workbench) leaves() string {
+	w.t.Helper()
+	id := w.sees(`rigdeck sessions resume ([0-9a-f]{12})`)
+	if err := w.process.Wait(); err != nil || w.screen.IsAltScreen() {
+		w.t.Fatalf("exit: %v, with the screen\n%s", err, w.screen.String())
+	}
+	return id
+}
+
+func (w *workbench) saved(id string) report.Report { return w.report("sessions", "show", id) }
+
+func TestWorkbenchTurnsARefusalIntoAForkAndAPassingTest(t *testing.T) {
+	u := newUser(t)
+	u.write("team.yaml", "primers: [planner]\nlimits: {quota: 1}\nloops: {planner: {delegates: [worker]}, worker: {}}\n")
+	w := u.openWorkbench("team.yaml")
+	original := w.sees(`by hand .* ([0-9a-f]{12})`)
+	w.types("s\rfirst part\r", `worker\.1 +● working`)
+	w.types("s\rsecond part\r", `SessionLoopQuotaExceeded planner: start worker`)
+	w.types("[", `(?s)PAST.*Nothing has been refused`)
+	w.types("f\t2\r", `Forked from `+original)
+	w.types("s\rsecond part\r", `worker\.2 +● working`)
+	w.types("w\r", `Saved team-test\.yaml`)
+	w.types("q", ``)
+	if fork := w.saved(w.leaves()); len(fork.Loops) != 3 || len(fork.Refusals) != 0 {
+		t.Errorf("the fork is %+v", fork)
+	}
+	if kept := w.saved(original); len(kept.Loops) != 2 || len(kept.Refusals) != 1 {
+		t.Errorf("the original is %+v", kept)
+	}
+	u.wantIn(u.run("test", "team-test.yaml"), "1 passed")
+}
+
+func TestWorkbenchPlaysTheDemoOnEnterAndSavesTheTreeOnScreen(t *testing.T) {
+	w := newUser(t).openWorkbench()
+	w.sees(`demo`)
+	w.types("\r", `playing`)
+	id := w.types("r", `paused .* ([0-9a-f]{12})`)
+	for _, l := range w.saved(id).Loops {
+		w.sees(regexp.QuoteMeta(string(l.ID.Short())) + `[ ✗]+. ` + string(l.State))
+	}
+	watcher := w.openWorkbench("sessions", "watch", id[:6])
+	watcher.sees(`(?s)read-only.*timed_out`)
+	w.types("r", `SessionLoopQuotaExceeded`)
+	watcher.sees(`SessionLoopQuotaExceeded`)
+	w.must(w.process.Process.Signal(syscall.SIGTERM))
+	if left := w.leaves(); left != id || len(w.saved(id).Refusals) != 1 {
+		t.Errorf("it left session %s, having shown %s", left, id)
+	}
+	watcher.types("q", ``)
+	w.must(watcher.process.Wait())
+}

@@ -121,6 +121,8 @@ func (m *model) benchKeys() []key.Binding {
 	own := b.focus.Keys(b.scene())
 	if b.page == loopPage {
 		own = append(own, keys.NextLoop, keys.Back)
+	} else if b.page == refusalsPage && b.focus == b.panes.refusals {
+		own[0] = keys.As(keys.Open, "rewind to before it")
 	}
 	if own = own[:min(len(own), 2)]; b.focus != b.panes.tree && !b.tape.Rewound() {
 		return slices.Concat(own, b.working(first), b.working(rest))

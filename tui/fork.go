@@ -21,7 +21,11 @@ func (m *model) fork() tea.Cmd {
 	b, state := m.bench, m.bench.tape.State()
 	branch := driver.Branch{From: b.host.ID, At: state.Seq}
 	title := fmt.Sprintf("Fork at event %d, %s", branch.At, ink.Lapse(state.Now))
-	return m.askLimits(title, "A new session goes on from here. This one stays as it is.", func(limits journal.Limits) tea.Cmd {
+	intro := "A new session goes on from here. This one stays as it is."
+	if b.status.Live {
+		intro = "A new session goes on from here. This one drains, as at a quit."
+	}
+	return m.askLimits(title, intro, func(limits journal.Limits) tea.Cmd {
 		branch.Limits = limits
 		return m.open(opening{
 			name: "a fork", paused: true,
@@ -33,7 +37,7 @@ func (m *model) fork() tea.Cmd {
 				return host.Resume(m.tasks, env, play.Resumption{ID: id, Reopen: true})
 			},
 			then: func(fresh, old *bench) {
-				fresh.selected = old.selected
+				fresh.selected, fresh.source = old.selected, old.source
 				m.say(ink.Good.Printf("Forked from %s at event %d. c compares the two.", branch.From, branch.At))
 			},
 		})

@@ -28,19 +28,25 @@ func (m *model) goHome() tea.Cmd {
 	m.home = home
 	return m.crew.task(func() tea.Msg {
 		saved, err := m.config.Store.List(m.tasks)
-		sessions := m.sessionEntries(saved, m.pickSession)
-		// The newest come before the examples, where a small screen shows them too.
-		recent := min(len(sessions), 4)
-		for i := range sessions[recent:] {
-			sessions[recent+i].Section = "Older sessions"
-		}
-		entries := slices.Concat(demo, sessions[:recent], m.nearby(), examples, sessions[recent:])
+		recent, older := few(m.sessionEntries(saved, m.pickSession), "Older sessions")
+		nearest, further := few(m.nearby(), "More files")
+		entries := slices.Concat(demo, recent, nearest, examples, further, older)
 		return sequel(func() tea.Cmd {
 			home.Set(entries)
 			m.problem = cmp.Or(err, m.problem)
 			return nil
 		})
 	})
+}
+
+// few parts a section's first entries from the rest, which get a section of their
+// own further down. A small screen then shows some of every kind.
+func few(entries []dialog.Entry, restSection string) (first, rest []dialog.Entry) {
+	n := min(len(entries), 4)
+	for i := n; i < len(entries); i++ {
+		entries[i].Section = restSection
+	}
+	return entries[:n], entries[n:]
 }
 
 func (m *model) toHome(msg tea.Msg) tea.Cmd {

@@ -30,7 +30,7 @@ func draw(screen string) []byte {
 	terminal := vt.NewEmulator(width, len(rows))
 	_, _ = terminal.WriteString(strings.Join(rows, "\r\n")) // it fails only once closed
 	var svg bytes.Buffer
-	fmt.Fprintf(&svg, `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 %d %d" xml:space="preserve" font-size="14.95" `+
+	fmt.Fprintf(&svg, `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 %d %d" font-size="14.95" `+
 		`font-family="'DejaVu Sans Mono',Menlo,Consolas,monospace">`+"\n"+`<rect width="100%%" height="100%%" rx="8" fill="%s"/>`+"\n",
 		width*cellWidth+2*margin, len(rows)*cellHeight+2*margin, paper)
 	for y := range rows {
@@ -71,7 +71,10 @@ func drawRun(svg *bytes.Buffer, text string, style uv.Style, x, y, width int) {
 	} else if style.Attrs&uv.AttrFaint != 0 {
 		weight = ` opacity=".55"`
 	}
-	if strings.TrimSpace(text) != "" {
-		fmt.Fprintf(svg, `<text x="%d" y="%d" textLength="%d" fill="%s"%s>%s</text>`+"\n", x, y+14, width, colour, weight, html.EscapeString(text))
+	// Viewers drop the spaces around a text, and run those within it together.
+	if words := strings.Trim(text, " "); words != "" {
+		x, width = x+strings.Index(text, words)*cellWidth, width-(len(text)-len(words))*cellWidth
+		fmt.Fprintf(svg, `<text x="%d" y="%d" textLength="%d" fill="%s"%s>%s</text>`+"\n",
+			x, y+14, width, colour, weight, html.EscapeString(strings.ReplaceAll(words, " ", "\u00a0")))
 	}
 }

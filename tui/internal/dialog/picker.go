@@ -134,12 +134,12 @@ func (p *Picker) Update(msg tea.Msg) (bool, tea.Cmd) {
 
 // point selects the entry that is clicked, and picks it at the second click.
 func (p *Picker) point(mouse tea.MouseMsg) (bool, tea.Cmd) {
-	row := p.top + mouse.Y - 1
-	if !keys.Clicked(mouse) || mouse.Y < 1 || mouse.Y > p.height || row >= len(p.rows) || p.rows[row] == nil {
+	switch row := p.top + mouse.Y - 1; {
+	case !keys.Clicked(mouse) || mouse.Y < 1 || mouse.Y > p.height || row >= len(p.rows) || p.rows[row] == nil:
 		p.move(keys.Motion(mouse, p.height))
-	} else if row == p.at {
+	case row == p.at:
 		return true, p.selected().Pick()
-	} else {
+	default:
 		p.at = row
 	}
 	return false, nil

@@ -65,7 +65,7 @@ func (h *Host) aim(goal goal) {
 	h.do(func() {
 		// Steps that are asked for faster than they are taken each count.
 		if h.pace.goal == oneStep && goal == oneStep && !h.status.Live {
-			h.rush(context.Background())
+			h.playUntil(context.Background(), machine.Forever)
 		}
 		h.pace.goal = goal
 	})
@@ -93,18 +93,19 @@ func (h *Host) playFor(wall time.Duration) {
 	switch {
 	case !h.playing():
 	case h.status.Live:
-		for until := h.player.Now() + wall; h.playing() && h.beat(h.posted, until); {
-		}
+		h.playUntil(h.posted, h.player.Now()+wall)
 	case h.pace.goal != playOn || rate == 0:
 		h.publish()
-		h.rush(h.posted)
+		h.playUntil(h.posted, machine.Forever)
 	default:
 		h.stroll(time.Duration(float64(wall) * rate))
 	}
 }
 
-func (h *Host) rush(ctx context.Context) {
-	for h.playing() && h.beat(ctx, machine.Forever) {
+// playUntil plays as fast as the session's clock allows, or until ctx ends.
+func (h *Host) playUntil(ctx context.Context, until time.Duration) {
+	for more := true; more && h.playing(); {
+		more = h.beat(ctx, until)
 	}
 }
 

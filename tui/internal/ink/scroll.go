@@ -94,9 +94,11 @@ func (s *Scroll) View(doc Document, size Size) (lines []Line, note Line) {
 	} else {
 		w.enter(s.top)
 	}
-	for ; s.owed > 0 && w.down(); s.owed-- {
+	for s.owed > 0 && w.down() {
+		s.owed--
 	}
-	for ; s.owed < 0 && w.up(); s.owed++ {
+	for s.owed < 0 && w.up() {
+		s.owed++
 	}
 	top, more := *w, true
 	for more && len(lines) < size.Height {

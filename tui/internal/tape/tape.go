@@ -71,9 +71,10 @@ func (t *Tape) Seek(target journal.Seq) {
 
 // Before returns the moment just before the decision that holds the event at seq.
 func (t *Tape) Before(seq journal.Seq) journal.Seq {
-	for seq--; seq > 1 && !t.Events()[seq-1].Final; seq-- {
+	for seq > 2 && !t.Events()[seq-2].Final {
+		seq--
 	}
-	return max(seq, 1)
+	return max(seq-1, 1)
 }
 
 func (t *Tape) end(seq journal.Seq) journal.Seq {

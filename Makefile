@@ -37,6 +37,9 @@ fuzz: ## Fuzz the file loader and the journal decoder, for 5 minutes each
 bench: ## Compare with eino and with bare Badger commits
 	cd bench && go run .
 
+capture: ## Redraw the picture of the workbench in the README
+	go run ./internal/capture
+
 dist: ## Build an archive for each platform, in dist/
 	rm -rf dist
 	@set -e; for platform in $(PLATFORMS); do \

@@ -71,10 +71,10 @@ func Example_refusalAndEvents() {
 
 func TestScenarios(t *testing.T) { rigtest.Snapshot(t, "testdata", "") }
 
-func newEmptyStore(*testing.T) journal.Store { return persist.Memory() }
+func newEmptyStore(string) journal.Store { return persist.Memory() }
 
 func TestStore(t *testing.T) {
-	storetest.Run(t, func(t *testing.T) journal.Store { return newEmptyStore(t) })
+	storetest.Run(t, func(t *testing.T) journal.Store { return newEmptyStore(t.TempDir()) })
 }
 
 func defineReader() (loop.Definition, error) {

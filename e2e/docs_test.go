@@ -84,6 +84,11 @@ func (u *user) tryBlocks(blocks [][]string, tests string) {
 func (u *user) tryConsole(session string) {
 	for _, part := range strings.Split("\n"+session, "\n$ ")[1:] {
 		line, shown, _ := strings.Cut(part, "\n")
+		// A page may speak of the shipped examples as they lie in a clone.
+		examples, _ := filepath.Abs("../scenarios")
+		if strings.Contains(line, " scenarios/") {
+			_ = os.Symlink(examples, filepath.Join(u.dir, "scenarios")) // or it is there already
+		}
 		command := exec.Command("sh", "-c", line)
 		command.Dir, command.Env = u.dir, u.env
 		output, err := command.CombinedOutput()

@@ -102,7 +102,7 @@ func TestWorkbenchTurnsARefusalIntoAForkAndAPassingTest(t *testing.T) {
 	w.types("[", `(?s)PAST.*Nothing has been refused`)
 	w.types("f\t2\r", `Forked from `+original)
 	w.types("s\rsecond part\r", `worker\.2 +● working`)
-	w.types("w\r", `Saved team-test\.yaml`)
+	w.types("w", `Saved team-test\.yaml`)
 	w.types("q", ``)
 	if fork := w.saved(w.leaves()); len(fork.Loops) != 3 || len(fork.Refusals) != 0 {
 		t.Errorf("the fork is %+v", fork)

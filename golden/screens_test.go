@@ -64,7 +64,7 @@ var screens = map[string]string{
 	"approval":  toAsking + "a",
 	"fork":      toRefusal + "[,f,tab,4",
 	"compare":   toRefusal + "[,f,tab,4,enter,.,c,enter",
-	"save":      toRefusal + "w",
+	"save":      toRefusal + "W",
 	"bad-file":  "broken.yaml,enter",
 	"operating": toRig,
 }

@@ -59,6 +59,7 @@ var actions = map[*key.Binding]action{
 	&keys.Fork:    does((*model).fork),
 	&keys.Compare: does((*model).compare),
 	&keys.Save:    does((*model).save),
+	&keys.SaveAs:  does((*model).saveNamed),
 	&keys.Reload:  does((*model).startOver, noScenario),
 	&keys.Home:    does((*model).goHome),
 	&keys.Help:    does((*model).help),

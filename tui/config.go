@@ -4,7 +4,7 @@ package tui
 
 import (
 	"context"
-	"io"
+	"time"
 
 	"github.com/rigdeck/rigdeck/core/identity"
 	"github.com/rigdeck/rigdeck/core/loop"
@@ -27,8 +27,11 @@ type Config struct {
 
 	// Live, if set, opens real models and tools. Its world has ManualApprovals.
 	Live func(context.Context, *scenario.Scenario, Attendance) (*live.World, error)
-	// Out is told the session's id, and how to resume it, once the screen is restored.
-	Out io.Writer
+	// Grace is how long a live session's work may go on when the user quits.
+	Grace time.Duration
+	// Left, if set, is told of the saved session that was open, once the screen is
+	// restored.
+	Left func(id identity.SessionID, live bool)
 }
 
 // Attendance is how a live world reaches the person at the workbench.

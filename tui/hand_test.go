@@ -106,13 +106,13 @@ func TestASavedTestPassesAndOverwritesNothingUnasked(t *testing.T) {
 	u := sit(t, team, Config{})
 	u.Press("s", "enter", "part", "enter", "m", "enter", "done", "enter")
 	golden := u.write("mine.golden", "precious")
-	u.Press("w", "mine", "enter")
+	u.Press("W", "mine", "enter")
 	u.sees("Overwrite?", "mine.golden")
 	u.Press("n")
 	if kept, _ := os.ReadFile(golden); string(kept) != "precious" {
 		t.Fatalf("the golden is now %q", kept)
 	}
-	u.Press("w", "mine", "enter", "y")
+	u.Press("W", "mine", "enter", "y")
 	u.sees("✓ Saved mine.yaml")
 	s, err := files.Load(filepath.Join(u.folder, "mine.yaml"))
 	if err != nil {

@@ -28,7 +28,7 @@ type inProcess struct {
 func (b inProcess) Client(string) loop.Client { return b.client }
 
 func liveOn(client loop.ClientFunc) Config {
-	return Config{Live: func(ctx context.Context, s *scenario.Scenario, screen Attendance) (*live.World, error) {
+	return Config{Grace: 5 * time.Second, Live: func(ctx context.Context, s *scenario.Scenario, screen Attendance) (*live.World, error) {
 		defined, err := s.Rig.Define(inProcess{client: client})
 		if err != nil {
 			return nil, err
@@ -101,7 +101,7 @@ func TestASecondCtrlCLeavesAtOnceWithEveryOutcomeSaved(t *testing.T) {
 
 func TestALiveScenarioWaitsForTheUsersApproval(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		u := sit(t, "{name: Live, rig: "+liveRig+", steps: [{submit: go}]}", liveOn(func(_ context.Context, request loop.Request) (loop.Reply, error) {
+		u := sit(t, "{name: Live, rig: "+liveRig+", steps: [{submit: go}, {submit: and then this}]}", liveOn(func(_ context.Context, request loop.Request) (loop.Reply, error) {
 			if len(request.Messages) == 1 {
 				return loop.Reply{Calls: []loop.ToolCall{{Name: "write_file"}}}, nil
 			}
@@ -111,7 +111,7 @@ func TestALiveScenarioWaitsForTheUsersApproval(t *testing.T) {
 		u.sees("1 approval", "▸ submit planner")
 		u.Press("a", "n")
 		u.Wait(time.Minute)
-		u.sees("← Denied, then.")
+		u.sees("← Denied, then.", "2 messages")
 	})
 }
 

@@ -33,7 +33,7 @@ func (m *model) open(o opening) tea.Cmd {
 		return nil
 	}
 	m.opening = o.name
-	env := host.Env{Store: m.config.Store, Ring: m.ring}
+	env := host.Env{Store: m.config.Store, Grace: m.config.Grace, Ring: m.ring}
 	if m.config.Live != nil {
 		env.Live = func(ctx context.Context, s *scenario.Scenario, progress func(identity.LoopID, loop.Progress)) (*live.World, error) {
 			return m.config.Live(ctx, s, Attendance{Progress: progress, Consent: m.consent})

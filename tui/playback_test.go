@@ -1,13 +1,13 @@
 package tui
 
 import (
-	"fmt"
 	"reflect"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/rigdeck/rigdeck/core/identity"
 	"github.com/rigdeck/rigdeck/internal/machine"
 	"github.com/rigdeck/rigdeck/internal/play"
 )
@@ -131,8 +131,8 @@ func TestThePastCannotBeChangedButCanBeForked(t *testing.T) {
 }
 
 func TestQuittingLeavesTheSessionAsShownAndItGoesOn(t *testing.T) {
-	var out strings.Builder
-	u := sit(t, story, Config{Saved: true, Out: &out})
+	var left identity.SessionID
+	u := sit(t, story, Config{Saved: true, Left: func(id identity.SessionID, _ bool) { left = id }})
 	u.Wait(2 * time.Second)
 	shown, id := u.model.bench.tape.State().Report(), u.session()
 	if u.Press("q"); !u.Left() || u.Close() != nil {
@@ -141,8 +141,8 @@ func TestQuittingLeavesTheSessionAsShownAndItGoesOn(t *testing.T) {
 	if state := u.saved(id); state.Phase != machine.Open || !reflect.DeepEqual(state.Report(), shown) {
 		t.Errorf("saved %+v, but showed %+v", state.Report(), shown)
 	}
-	if !strings.Contains(out.String(), fmt.Sprint("rigdeck sessions resume ", id)) {
-		t.Errorf("it said %q", out.String())
+	if left != id {
+		t.Errorf("it told of session %q", left)
 	}
 	again := sit(t, "", Config{Store: u.store, Resume: &play.Resumption{ID: id}})
 	again.Wait(time.Minute)

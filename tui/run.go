@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"time"
 
@@ -75,12 +74,8 @@ func (m *model) finish() error {
 		return m.fatal
 	}
 	status := b.host.Take().Status
-	if m.config.Saved && m.config.Out != nil && status.ReadOnly == "" {
-		resume := "rigdeck sessions resume " + string(b.host.ID)
-		if status.Live {
-			resume += " --live"
-		}
-		fmt.Fprintf(m.config.Out, "Session %s is saved. To go on with it:\n  %s\n", b.host.ID, resume)
+	if m.config.Saved && m.config.Left != nil && status.ReadOnly == "" {
+		m.config.Left(b.host.ID, status.Live)
 	}
 	return cmp.Or(status.Err, b.tape.Damage())
 }

@@ -23,6 +23,12 @@ import (
 // save writes the session, up to the moment on screen, as a scenario and its golden.
 func (m *model) save() tea.Cmd {
 	state := m.bench.tape.State()
+	return m.saveAs(testName(state.Title), m.bench.tape.Events()[:state.Seq])
+}
+
+// saveNamed asks for the file's name first.
+func (m *model) saveNamed() tea.Cmd {
+	state := m.bench.tape.State()
 	events := m.bench.tape.Events()[:state.Seq]
 	name := &dialog.Field{Label: "file", Initial: testName(state.Title)}
 	form := dialog.NewForm("Save as a test", func() (tea.Cmd, error) {

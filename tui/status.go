@@ -4,8 +4,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
-	"github.com/rigdeck/rigdeck/core/session"
 	"github.com/rigdeck/rigdeck/internal/machine"
 	"github.com/rigdeck/rigdeck/internal/trace"
 	"github.com/rigdeck/rigdeck/tui/internal/ink"
@@ -94,10 +94,10 @@ func lastReply(state *machine.State) ink.Line {
 	return ink.Join(ink.Faint.Of(string(reply.Loop)+": "), ink.Plain.Of(reply.Text))
 }
 
-func (b *bench) drainLine() ink.Line {
+func (b *bench) drainLine(grace time.Duration) ink.Line {
 	if state := b.tape.State(); b.status.Live && !state.Idle() {
 		return ink.Warn.Printf("Draining for up to %s: %s at work, %s pending.",
-			session.DefaultGrace, trace.Count(state.Turns, "loop"), trace.Count(state.Pending, "message"))
+			grace, trace.Count(state.Turns, "loop"), trace.Count(state.Pending, "message"))
 	}
 	return ink.Faint.Of("Closing…")
 }

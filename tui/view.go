@@ -76,7 +76,7 @@ func (m *model) statusLine(ruled bool) ink.Line {
 	var line ink.Line
 	switch b := m.bench; {
 	case m.quitting && b != nil:
-		line = b.drainLine()
+		line = b.drainLine(m.config.Grace)
 	case m.opening != "":
 		line = ink.Busy.Of("Opening " + m.opening + "…")
 	case m.showsBench() && b.typing != nil:

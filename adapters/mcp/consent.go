@@ -2,11 +2,10 @@ package mcp
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/rigdeck/rigdeck/internal/process"
+	"github.com/rigdeck/rigdeck/internal/plain"
 )
 
 // Target shows, on one line, what Open would run or reach: the URL, or the
@@ -14,19 +13,19 @@ import (
 // what a command does, with each ${NAME} left as it is.
 func (s *Server) Target() string {
 	if s.endpoint != nil {
-		return process.Visible(s.endpoint.Redacted())
+		return plain.Visible(s.endpoint.Redacted())
 	}
 	var words []string
 	for _, name := range slices.Sorted(maps.Keys(s.config.Env)) {
-		words = append(words, name+"="+quote(s.config.Env[name]))
+		words = append(words, name+"="+plain.ShellWord(s.config.Env[name]))
 	}
-	program := quote(s.config.Command[0])
-	if strings.Contains(program, "=") && plainWord.MatchString(program) {
+	program := plain.ShellWord(s.config.Command[0])
+	if strings.Contains(program, "=") && program == s.config.Command[0] {
 		program = "'" + program + "'" // or it would read as a variable
 	}
 	words = append(words, program)
 	for _, argument := range s.config.Command[1:] {
-		words = append(words, quote(argument))
+		words = append(words, plain.ShellWord(argument))
 	}
 	return strings.Join(words, " ")
 }
@@ -39,19 +38,4 @@ func (s *Server) Variables() []string { return slices.Sorted(maps.Keys(s.variabl
 // them to the SecretEnv of a session's other tools, so that none shows them.
 func (s *Server) SecretEnv() []string {
 	return slices.DeleteFunc(s.Variables(), func(name string) bool { return !s.variables[name] })
-}
-
-var (
-	plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
-	escapes   = strings.NewReplacer(`\`, `\\`, `'`, `\'`, "\n", `\n`, "\t", `\t`)
-)
-
-func quote(word string) string {
-	switch {
-	case plainWord.MatchString(word):
-		return word
-	case strings.ContainsAny(word, "\n\t") || process.Visible(word) != word:
-		return "$'" + process.Visible(escapes.Replace(word)) + "'"
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }

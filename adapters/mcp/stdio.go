@@ -14,6 +14,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/rigdeck/rigdeck/internal/plain"
 	"github.com/rigdeck/rigdeck/internal/process"
 )
 
@@ -93,7 +94,7 @@ func (c *child) fail(cause error) error {
 	}
 	c.group.Stop(exitGrace / 4)
 	if said := strings.TrimSpace(c.stderr.String()); said != "" {
-		return fmt.Errorf("%w; its stderr ended with:\n%s", cause, process.Visible(strings.ReplaceAll(said, "\r\n", "\n")))
+		return fmt.Errorf("%w; its stderr ended with:\n%s", cause, plain.Visible(strings.ReplaceAll(said, "\r\n", "\n")))
 	}
 	return cause
 }

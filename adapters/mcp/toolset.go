@@ -11,6 +11,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/rigdeck/rigdeck/core/loop"
+	"github.com/rigdeck/rigdeck/internal/plain"
 )
 
 const (
@@ -61,7 +62,7 @@ func (s *Server) place() string {
 	if s.endpoint != nil {
 		return origin(s.endpoint)
 	}
-	return quote(s.config.Command[0])
+	return plain.ShellWord(s.config.Command[0])
 }
 
 func (t *toolset) open(ctx context.Context) (err error) {

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/rigdeck/rigdeck/core/loop"
-	"github.com/rigdeck/rigdeck/internal/process"
+	"github.com/rigdeck/rigdeck/internal/plain"
 )
 
 // tool is a built-in tool whose arguments are the struct A. The tags of A's
@@ -129,5 +129,5 @@ func (t previewed[A]) Preview(raw json.RawMessage) string {
 	if err != nil {
 		preview = t.workspace.secrets.Redact(fmt.Sprintf("As things stand, this call fails: %v\n%s", err, raw))
 	}
-	return process.Visible(preview)
+	return plain.Visible(preview)
 }

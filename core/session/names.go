@@ -6,7 +6,7 @@ import "github.com/rigdeck/rigdeck/core/session/journal"
 type (
 	// SessionError is a refusal or a failure. Match it with errors.As, or match
 	// its kind with errors.Is.
-	SessionError = journal.SessionError
+	SessionError = journal.SessionError //nolint:revive // it is named like its kinds
 	// ErrorKind names what went wrong.
 	ErrorKind = journal.ErrorKind
 	// Scope says whose allowance ran out.

@@ -105,7 +105,7 @@ func (e *exploration) conclude(file string, result *explore.Result) error {
 		verdict = failed(errors.New("interrupted"))
 	}
 	if found := result.Finding; found != nil {
-		verdict, shown.Repeat = errFailed, "rigdeck explore "+shellWord(file)
+		verdict, shown.Repeat = errFailed, "rigdeck explore "+pathWord(file)
 		if found.Run > 0 {
 			shown.Repeat += fmt.Sprintf(" --seed %d --runs 1", found.Seed)
 		}
@@ -124,7 +124,7 @@ func (e *exploration) conclude(file string, result *explore.Result) error {
 		fmt.Fprintln(e.stdout, "\nTo repeat it:", plain.Line(shown.Repeat))
 	}
 	if shown.Saved != "" {
-		fmt.Fprintln(e.stdout, "Saved. To see it: rigdeck run", plain.Line(shellWord(shown.Saved)))
+		fmt.Fprintln(e.stdout, "Saved. To see it: rigdeck run", pathWord(shown.Saved))
 	}
 	return verdict
 }
@@ -198,13 +198,10 @@ func (e *exploration) showProgress() (stop func()) {
 	}
 }
 
-// shellWord returns a path as one word of a command that is pasted into a shell.
-func shellWord(path string) string {
+// pathWord returns a path as an argument of a command that is pasted into a shell.
+func pathWord(path string) string {
 	if strings.HasPrefix(path, "-") {
 		path = "./" + path
 	}
-	if strings.Trim(filepath.ToSlash(strings.ToLower(path)), "abcdefghijklmnopqrstuvwxyz0123456789_-./:") == "" {
-		return path
-	}
-	return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
+	return plain.ShellWord(filepath.ToSlash(path))
 }

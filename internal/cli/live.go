@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -32,10 +31,6 @@ func (f *liveFlags) register(command *cobra.Command) {
 	command.Flags().BoolVar(&f.on, "live", false, "use real models and tools")
 	command.Flags().StringVar(&f.workspace, "workspace", "", "with --live, the `DIR` that tools work in (default: this folder, or a resumed session's own)")
 	command.Flags().BoolVar(&f.allowMCP, "allow-mcp", false, "with --live, start the rig's MCP servers without asking")
-}
-
-// registerGrace is for the commands that shut a live session down unattended.
-func (f *liveFlags) registerGrace(command *cobra.Command) {
 	command.Flags().DurationVar(&f.grace, "grace", session.DefaultGrace, "with --live, how long work in flight may go on at a shutdown")
 }
 
@@ -61,11 +56,7 @@ func (a *app) openLiveInWorkbench(ctx context.Context, s *scenario.Scenario, scr
 }
 
 func (a *app) openLiveOnTerminal(ctx context.Context, s *scenario.Scenario) (*live.World, error) {
-	attended := live.Config{Progress: a.reportRetry}
-	// A scenario that answers approvals is left to answer all of them.
-	attended.ManualApprovals = slices.ContainsFunc(s.Steps, func(step scenario.Step) bool {
-		return step.Op == scenario.OpApprove || step.Op == scenario.OpDeny
-	})
+	attended := live.Config{Progress: a.reportRetry, ManualApprovals: s.AnswersApprovals()}
 	if !attended.ManualApprovals {
 		attended.Approver = a.approver()
 	}

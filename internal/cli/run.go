@@ -31,7 +31,6 @@ func (a *app) runCommand() *cobra.Command {
 	}
 	out := a.outputFlags(command)
 	a.live.register(command)
-	a.live.registerGrace(command)
 	prompt := command.Flags().String("prompt", "", "send `TEXT` to the first primer in place of any steps, and run until the session is idle")
 	command.RunE = func(command *cobra.Command, args []string) error {
 		s, err := loadToRun(args[0], *prompt, command.Flags().Changed("prompt"))
@@ -147,12 +146,5 @@ func (o *output) withResumeHint(err error, player *play.Player) error {
 	if !o.saves() {
 		return err
 	}
-	hint := "rigdeck sessions resume " + string(player.ID())
-	if o.storeDir != "" {
-		hint += fmt.Sprintf(" --store %q", o.storeDir)
-	}
-	if player.Live() != nil {
-		hint += " --live"
-	}
-	return fmt.Errorf("%w\nAll that was shown is saved. To go on: %s", err, hint)
+	return fmt.Errorf("%w\nAll that was shown is saved. To go on: %s", err, o.resumeLine(player.ID(), player.Live() != nil))
 }

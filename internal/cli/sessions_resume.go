@@ -13,6 +13,7 @@ import (
 	"github.com/rigdeck/rigdeck/core/session/journal"
 	"github.com/rigdeck/rigdeck/internal/driver"
 	"github.com/rigdeck/rigdeck/internal/files"
+	"github.com/rigdeck/rigdeck/internal/plain"
 	"github.com/rigdeck/rigdeck/internal/play"
 	"github.com/rigdeck/rigdeck/internal/suggest"
 	"github.com/rigdeck/rigdeck/persist"
@@ -29,7 +30,6 @@ func (a *app) resumeCommand() *cobra.Command {
 	}
 	out := a.outputFlags(command)
 	a.live.register(command)
-	a.live.registerGrace(command)
 	limits := limitFlag(command)
 	asTrace := command.Flags().Bool("trace", false, "print the readable trace instead of opening the workbench")
 	rigFile := command.Flags().String("rig", "", "take limits, instructions and models from `FILE`, which must have the session's fingerprint")
@@ -109,4 +109,16 @@ func limitFlag(command *cobra.Command) func() (journal.Limits, error) {
 		err = json.Unmarshal(encoded, &limits)
 		return limits, err
 	}
+}
+
+// resumeLine returns the command that goes on with a session.
+func (a *app) resumeLine(id identity.SessionID, live bool) string {
+	line := "rigdeck sessions resume " + string(id)
+	if a.storeDir != "" {
+		line += " --store " + plain.ShellWord(a.storeDir)
+	}
+	if live {
+		line += " --live"
+	}
+	return line
 }

@@ -30,8 +30,12 @@ func (a *app) workbenchCommand() *cobra.Command {
 		var config tui.Config
 		if len(args) > 0 {
 			config.File = args[0]
-			if _, err := files.Load(config.File); err != nil {
+			s, err := files.Load(config.File)
+			if err != nil {
 				return err
+			}
+			if a.live.on && len(s.Rig.Models) == 0 {
+				return fmt.Errorf("%s: --live needs `models` in the rig", config.File)
 			}
 		}
 		return a.withStore(func(store persist.Store) error {
@@ -66,7 +70,10 @@ func (a *app) workbench(ctx context.Context, config tui.Config) error {
 	if !hasTerminal() {
 		return errors.New("the workbench needs a terminal; without one, use `rigdeck run FILE` or `rigdeck sessions show ID`")
 	}
-	config.Saved, config.Out = a.saves(), a.stderr
+	config.Saved, config.Grace = a.saves(), a.live.grace
+	config.Left = func(id identity.SessionID, live bool) {
+		a.warn("Session %s is saved. To go on with it:\n  %s", id, a.resumeLine(id, live))
+	}
 	if a.live.on {
 		config.Live = a.openLiveInWorkbench
 	}

@@ -131,6 +131,10 @@ func (d *Driver) commit() error {
 	return nil
 }
 
+// Unwritten returns the events that Config.Lag has let wait. They may guide what
+// is done next, but must not be shown.
+func (d *Driver) Unwritten() []journal.Event { return d.unwritten }
+
 // Flush commits the events that Config.Lag has let wait.
 func (d *Driver) Flush() error {
 	d.write(d.unwritten)

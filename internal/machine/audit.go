@@ -54,7 +54,7 @@ func (a *auditor) withinLimit(used, limit int, l *Loop, rule string) {
 func (a *auditor) messages() {
 	for _, m := range a.Messages {
 		rejected := m.Delivery == journal.DeliveryRejected
-		a.require(rejected == (m.Response == journal.ResponseNone) && rejected == (m.To == nil), m.From, "only a rejected message has no response")
+		a.require(rejected == (m.Response == journal.ResponseNone), m.From, "only a rejected message has no response")
 		if rejected {
 			continue
 		}

@@ -53,11 +53,12 @@ func (c *Call) repeatable() bool { return c.Capability() == loop.CapabilityRead 
 func (m *Machine) decideTool(call *Call) {
 	outcome, refusal := firstOutcome(call)
 	var result string
-	if refusal != nil {
+	switch {
+	case refusal != nil:
 		result = subagent.Result{}.WithError(refusal).String()
-	} else if outcome == journal.ToolFailed && call.Loop.truncated {
+	case outcome == journal.ToolFailed && call.Loop.truncated:
 		result = cutOffResult
-	} else if outcome == journal.ToolFailed {
+	case outcome == journal.ToolFailed:
 		result = malformedResult
 	}
 	m.changeTool(call, outcome, result, refusal)

@@ -31,6 +31,25 @@ func Block(text string) string {
 	return escape(strings.ReplaceAll(text, "\r\n", "\n"), func(r rune) bool { return r != '\n' && r != '\t' && acts(r) })
 }
 
+// Visible is for text that a person is asked to trust, such as a command. It keeps
+// newlines and tabs, and writes out all else that would not show, like zero-width
+// characters.
+func Visible(text string) string {
+	return escape(text, func(r rune) bool { return r != '\n' && r != '\t' && !unicode.IsGraphic(r) })
+}
+
+// ShellWord returns text as one word of a shell's command line, with nothing hidden.
+func ShellWord(text string) string {
+	const harmless = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_@%+=:,./-"
+	switch {
+	case text != "" && strings.Trim(text, harmless) == "":
+		return text
+	case strings.ContainsAny(text, "\n\t") || Visible(text) != text:
+		return "$'" + Visible(strings.NewReplacer(`\`, `\\`, `'`, `\'`, "\n", `\n`, "\t", `\t`).Replace(text)) + "'"
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}
+
 func escape(text string, unsafe func(rune) bool) string {
 	if utf8.ValidString(text) && !strings.ContainsFunc(text, unsafe) {
 		return text

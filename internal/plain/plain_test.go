@@ -32,3 +32,17 @@ func TestTableAlignsWideCharacters(t *testing.T) {
 		t.Errorf("got\n%s", got)
 	}
 }
+
+func TestVisibleSpellsOutWhatCouldHideText(t *testing.T) {
+	if got, want := plain.Visible("rm x\r\x1b[2Kls \u202e\u200b'é'\n\t"), `rm x\r\x1b[2Kls \u202e\u200b'é'`+"\n\t"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestShellWordsStayOneWord(t *testing.T) {
+	for word, want := range map[string]string{"a/b.yaml": "a/b.yaml", "": "''", "$(it's)": `'$(it'\''s)'`, "a\n\x1b'": `$'a\n\x1b\''`} {
+		if got := plain.ShellWord(word); got != want {
+			t.Errorf("%q gave %s", word, got)
+		}
+	}
+}

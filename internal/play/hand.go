@@ -24,11 +24,14 @@ func (p *Player) TakeOver() error {
 }
 
 // Act takes over and does one step by hand, now. It does not wait for a response:
-// Beat brings that. Steps that only wait or check do nothing here.
+// Beat brings that. Steps that only wait or check do nothing here. To answer an
+// approval that a live scenario leaves to the user is not to take over.
 func (p *Player) Act(ctx context.Context, step scenario.Step) (machine.Result, error) {
 	var result machine.Result
-	if err := p.tick(ctx); err != nil {
-		return result, err
+	if attending := step.AnswersApproval() && p.live != nil && !p.plan.Scenario.AnswersApprovals(); !attending {
+		if err := p.tick(ctx); err != nil {
+			return result, err
+		}
 	}
 	if step.Op == scenario.OpRestart {
 		return result, p.restart(ctx, &step)

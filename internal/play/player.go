@@ -65,6 +65,12 @@ func (p *Player) Run(ctx context.Context) error {
 // Flush commits the events that Options.Batch has let wait.
 func (p *Player) Flush() error { return p.driver.Flush() }
 
+// Unflushed returns those of them that come after a position. They are not to be shown.
+func (p *Player) Unflushed(after journal.Seq) []journal.Event {
+	waiting := p.driver.Unwritten()
+	return waiting[max(0, len(waiting)-int(p.State().Seq-after)):]
+}
+
 // byHand reports whether a run that has ended has work that was not its steps'.
 func (p *Player) byHand() bool {
 	state := p.State()

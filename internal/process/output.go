@@ -3,9 +3,7 @@ package process
 import (
 	"fmt"
 	"io"
-	"strconv"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 )
 
@@ -73,18 +71,4 @@ func Suffix(text string, n int) string {
 		start++
 	}
 	return text[start:]
-}
-
-// Visible spells out each character, such as an escape, a carriage return or a
-// change of direction, that could hide text from a person asked to approve it.
-func Visible(text string) string {
-	var visible strings.Builder
-	for _, r := range text {
-		if r == '\n' || r == '\t' || unicode.IsGraphic(r) {
-			visible.WriteRune(r)
-		} else {
-			visible.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
-		}
-	}
-	return visible.String()
 }

@@ -87,9 +87,3 @@ func TestCutsFallBetweenCharacters(t *testing.T) {
 		}
 	}
 }
-
-func TestVisibleSpellsOutWhatCouldHideText(t *testing.T) {
-	if got, want := process.Visible("rm x\r\x1b[2Kls \u202e\u200b'é'\n\t"), `rm x\r\x1b[2Kls \u202e\u200b'é'`+"\n\t"; got != want {
-		t.Errorf("got %q, want %q", got, want)
-	}
-}

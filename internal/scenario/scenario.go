@@ -8,6 +8,7 @@ package scenario
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/rigdeck/rigdeck/core/identity"
@@ -155,6 +156,13 @@ type Step struct {
 	// Expect asserts on the step's outcome, with the keys of OutcomeFields.
 	Expect []Expectation `json:"expect,omitempty"`
 }
+
+// AnswersApproval reports whether the step is an approve or a deny.
+func (s Step) AnswersApproval() bool { return s.Op == OpApprove || s.Op == OpDeny }
+
+// AnswersApprovals reports whether any step does. In a live run of a scenario that
+// answers none, a person does.
+func (s *Scenario) AnswersApprovals() bool { return slices.ContainsFunc(s.Steps, Step.AnswersApproval) }
 
 // Check asserts on one loop, message or tool call, with the keys of its Fields.
 // If it names none, it asserts on the refusals: a key is a kind, and its value a

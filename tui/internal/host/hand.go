@@ -5,7 +5,6 @@ import (
 	"errors"
 
 	"github.com/rigdeck/rigdeck/core/identity"
-	"github.com/rigdeck/rigdeck/core/session"
 	"github.com/rigdeck/rigdeck/internal/machine"
 	"github.com/rigdeck/rigdeck/internal/play"
 	"github.com/rigdeck/rigdeck/internal/scenario"
@@ -66,7 +65,7 @@ func (h *Host) close() {
 	if h.player != nil && h.status.Live && h.status.Err == nil {
 		h.status.Closing = true
 		h.publish()
-		h.status.Err = h.player.Shutdown(h.patience, session.DefaultGrace)
+		h.status.Err = h.player.Shutdown(h.patience, h.env.Grace)
 	}
 	h.status.Err = errors.Join(h.status.Err, h.release())
 	h.status.Closed, h.follow.on = true, false

@@ -14,8 +14,6 @@ import (
 	"github.com/rigdeck/rigdeck/internal/live"
 	"github.com/rigdeck/rigdeck/internal/play"
 	"github.com/rigdeck/rigdeck/internal/scenario"
-	"github.com/rigdeck/rigdeck/internal/trace"
-	"github.com/rigdeck/rigdeck/tui/internal/tape"
 )
 
 // Host is one open session. Run, or else Elapse, belongs to one goroutine; all its
@@ -121,11 +119,7 @@ func (h *Host) publish() {
 
 func (h *Host) committed(events []journal.Event) {
 	h.box.commit(events)
-	for _, event := range events {
-		_, troubled := tape.Troubled(event)
-		h.pace.troubled = h.pace.troubled || troubled
-		h.pace.told = h.pace.told || trace.Describe(event).Word != ""
-	}
+	h.pace.notice(events)
 }
 
 // Preview returns what a call that asks would do: the exact command or diff if the

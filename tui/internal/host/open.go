@@ -20,6 +20,8 @@ type Env struct {
 	Store persist.Store
 	// Live, if set, opens real models and tools.
 	Live func(context.Context, *scenario.Scenario, func(identity.LoopID, loop.Progress)) (*live.World, error)
+	// Grace is how long a live session drains.
+	Grace time.Duration
 	// Ring is called, from any goroutine, when there is news. It must not block.
 	Ring func()
 }

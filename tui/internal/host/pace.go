@@ -3,11 +3,12 @@ package host
 import (
 	"context"
 	"errors"
-	"slices"
 	"time"
 
+	"github.com/rigdeck/rigdeck/core/session/journal"
 	"github.com/rigdeck/rigdeck/internal/machine"
-	"github.com/rigdeck/rigdeck/internal/scenario"
+	"github.com/rigdeck/rigdeck/internal/trace"
+	"github.com/rigdeck/rigdeck/tui/internal/tape"
 )
 
 // Speed is how fast the virtual clock plays.
@@ -43,10 +44,18 @@ const (
 
 type pace struct {
 	goal goal
-	// told and troubled say what the commits since the last beat began have held.
+	// told and troubled say what the events of the last beat have held.
 	told, troubled bool
 	// held is what is left of the dwell, and quiet the time played since it ended.
 	held, quiet time.Duration
+}
+
+func (p *pace) notice(events []journal.Event) {
+	for _, event := range events {
+		_, troubled := tape.Troubled(event)
+		p.troubled = p.troubled || troubled
+		p.told = p.told || trace.Describe(event).Word != ""
+	}
 }
 
 // Play lets the session go on.
@@ -84,8 +93,7 @@ func (h *Host) playing() bool {
 // that answers no approvals itself waits for the user to, rather than stall.
 func (h *Host) settled() bool {
 	p := h.player
-	answers := func(step scenario.Step) bool { return step.Op == scenario.OpApprove || step.Op == scenario.OpDeny }
-	return !p.Busy() && (p.Ended() || p.Live() != nil && p.State().Asking > 0 && !slices.ContainsFunc(h.Scenario.Steps, answers))
+	return !p.Busy() && (p.Ended() || p.Live() != nil && p.State().Asking > 0 && !h.Scenario.AnswersApprovals())
 }
 
 func (h *Host) playFor(wall time.Duration) {
@@ -131,14 +139,13 @@ func (h *Host) stroll(left time.Duration) {
 func (h *Host) beat(ctx context.Context, until time.Duration) bool {
 	p := &h.pace
 	p.told, p.troubled = false, false
+	before := h.player.State().Seq
 	happened, err := h.player.Beat(ctx, until)
 	if err != nil && !errors.Is(err, context.Canceled) {
 		h.status.Err = err
 	}
-	// At full speed nothing depends on what a beat has held, so many share a commit.
-	if p.goal != playOn || speeds[h.status.Speed].rate != 0 {
-		h.flush()
-	}
+	// Beats share a commit until the next frame is published.
+	p.notice(h.player.Unflushed(before))
 	if p.goal == oneStep && p.told || p.goal == nextTrouble && p.troubled {
 		p.goal = pause
 	}

@@ -65,6 +65,7 @@ var (
 	Fork      = bind("f", "fork", "f")
 	Compare   = bind("c", "compare", "c")
 	Save      = bind("w", "save as test", "w")
+	SaveAs    = bind("W", "save as…", "W")
 )
 
 // In dialogs and on the home screen, where letters are typed.
@@ -93,7 +94,7 @@ func Groups() []Group {
 		{"Look", []key.Binding{Page, NextPane, PrevPane, Open, Zoom, Filter, Attention, Back}},
 		{"Play", []key.Binding{Play, Step, Faster, Slower, ToTrouble, Reload}},
 		{"Act", []key.Binding{Talk, Start, Send, Interrupt, Stop, Model, Approvals, Limits}},
-		{"Rewind and keep", []key.Binding{Earlier, Later, Beginning, Present, Fork, Compare, Save}},
+		{"Rewind and keep", []key.Binding{Earlier, Later, Beginning, Present, Fork, Compare, Save, SaveAs}},
 		{"On any page", []key.Binding{NextLoop, PrevLoop, Home, Help, Quit, Abort}},
 	}
 }

@@ -3,7 +3,7 @@ GOLANGCI_LINT := $(CURDIR)/.ci/bin/golangci-lint-$(GOLANGCI_LINT_VERSION)
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 
-.PHONY: test race lint goldens steady soak fuzz bench capture dist
+.PHONY: test race lint goldens steady soak fuzz bench bench-commands capture dist
 
 # Go's test cache cannot see that e2e/ depends on the binary that it builds.
 test: ## Run every test
@@ -36,6 +36,9 @@ fuzz: ## Fuzz the file loader and the journal decoder, for 5 minutes each
 
 bench: ## Compare with eino and with bare Badger commits
 	cd bench && go run .
+
+bench-commands: ## Time each command on a small input and on ten times as much
+	cd bench && go run ./commands
 
 capture: ## Redraw the picture of the workbench in the README
 	go run ./internal/capture

@@ -14,6 +14,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/rigdeck/rigdeck/bench/internal/binary"
 	"github.com/rigdeck/rigdeck/persist"
 )
 
@@ -53,7 +54,11 @@ func (s *series) restoreSeconds() float64 {
 	return s.each(func(o outcome) float64 { return o.restore.Seconds() })
 }
 
-type suite struct{ all []*series }
+type suite struct {
+	all []*series
+	// rigdeck is the path of the built command.
+	rigdeck string
+}
 
 func (s *suite) add(name string, n int, run func(dir string) (outcome, error)) *series {
 	added := &series{name: name, n: n, rounds: *rounds, run: run}
@@ -92,8 +97,23 @@ func (s *suite) bare(n int) *series {
 	})
 }
 
+func (s *suite) explore(n int) *series {
+	return s.add("rigdeck explore, on one core", n, func(dir string) (outcome, error) {
+		took, err := runExplore(s.rigdeck, dir, n)
+		return outcome{took: took}, err
+	})
+}
+
 // measure takes the kinds in turn, so that a slow spell of the machine hits all.
 func (s *suite) measure() error {
+	built, err := os.MkdirTemp("", "rigdeck-bench")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(built) }()
+	if s.rigdeck, err = binary.Build(built); err != nil {
+		return err
+	}
 	for round := range *rounds {
 		fmt.Fprintf(os.Stderr, "round %d of %d\n", round+1, *rounds)
 		for _, kind := range s.all {

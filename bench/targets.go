@@ -33,6 +33,7 @@ func plan(s *suite, n int) []target {
 		faster("fan-out on Badger, times eino", badgerFan, einoFan, 2),
 		faster("fan-out in memory, times eino", memoryFan, einoFan, 4),
 		faster("serial in memory, times eino", memorySerial, einoSerial, 4),
+		faster("explore on one core, times eino's fan-out on all", s.explore(10*n), einoFan, 4),
 		faster("serial on Badger, share of the bare rate", badgerSerial, bare, 0.7),
 		{"serial on Badger, syncs per delegation", false, 2, func() float64 {
 			const submitAndLastReply = 2

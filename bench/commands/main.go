@@ -11,10 +11,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
-	"syscall"
 	"text/tabwriter"
 	"time"
 
@@ -37,34 +35,15 @@ func (d desk) write(name, content string) {
 	must(0, os.WriteFile(path, []byte(content), 0o600))
 }
 
-func (d desk) command(line string) *exec.Cmd {
+// run runs a command, in which ID stands for some saved session, and drops its output.
+func (d desk) run(line string) (c cost) {
 	if strings.Contains(line, " ID") {
 		line = strings.Replace(line, "ID", must(os.ReadDir(filepath.Join(d.dir, "store")))[0].Name(), 1)
 	}
-	command := exec.Command(d.rigdeck, strings.Fields(line)...)
-	command.Dir, command.Env = d.dir, append(os.Environ(), "RIGDECK_STORE=store")
-	return command
-}
-
-type cost struct {
-	took      time.Duration
-	megabytes float64
-}
-
-// run runs a command, in which ID stands for some saved session, and drops its output.
-func (d desk) run(line string) cost {
-	var said strings.Builder
-	command := d.command(line)
-	command.Stderr = &said
-	began := time.Now()
-	if err := command.Run(); err != nil {
-		log.Fatalf("rigdeck %s: %v\n%s", line, err, &said)
-	}
-	peak := float64(command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) / 1024
-	if runtime.GOOS == "darwin" { // which counts bytes, not kilobytes
-		peak /= 1024
-	}
-	return cost{time.Since(began), peak}
+	command := exec.Command(must(os.Executable()), append([]string{meterFlag, d.rigdeck}, strings.Fields(line)...)...)
+	command.Dir, command.Env, command.Stderr = d.dir, append(os.Environ(), "RIGDECK_STORE=store"), os.Stderr
+	must(fmt.Sscan(string(must(command.Output())), &c.took, &c.megabytes))
+	return c
 }
 
 func (d desk) median(line string, rounds int) cost {
@@ -77,6 +56,10 @@ func (d desk) median(line string, rounds int) cost {
 }
 
 func main() {
+	if len(os.Args) > 2 && os.Args[1] == meterFlag {
+		meter(exec.Command(os.Args[2], os.Args[3:]...))
+		return
+	}
 	root := must(os.MkdirTemp("", "rigdeck-commands"))
 	defer func() { _ = os.RemoveAll(root) }()
 	rigdeck := must(binary.Build(root))

@@ -1,0 +1,37 @@
+//go:build unix
+
+package main
+
+import (
+	"fmt"
+	"log"
+	"os/exec"
+	"runtime"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// meterFlag makes this program run one command and print its cost. On Linux a
+// process's peak memory starts at its parent's, so the parent has to be a fresh one.
+const meterFlag = "-meter"
+
+type cost struct {
+	took      time.Duration
+	megabytes float64
+}
+
+func meter(command *exec.Cmd) {
+	var said strings.Builder
+	command.Stderr = &said
+	began := time.Now()
+	if err := command.Run(); err != nil {
+		log.Fatalf("%s: %v\n%s", command, err, &said)
+	}
+	took := time.Since(began)
+	peak := float64(command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) / 1024
+	if runtime.GOOS == "darwin" { // which counts bytes, not kilobytes
+		peak /= 1024
+	}
+	fmt.Println(int64(took), peak)
+}

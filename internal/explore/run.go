@@ -132,7 +132,7 @@ func (r *run) playToEnd(ctx context.Context) error {
 		return state.Audit()
 	}
 	r.measures.take(state)
-	for r.player.Busy() && state.Seq < play.MaxEvents {
+	for r.player.Busy() && state.Seq < scenario.MaxEvents {
 		if err := r.beat(ctx); err != nil {
 			return err
 		}

@@ -30,6 +30,7 @@ type mention struct{ parent, name identity.AgentName }
 type team struct {
 	first          identity.LoopID
 	primers, loops vocabulary
+	steps          int // the limit
 }
 
 // define runs what could be read of a rig through Define.
@@ -44,7 +45,7 @@ func (r *rigDecoder) define(result *scenario.Rig) {
 	for _, l := range result.Loops {
 		loops = append(loops, string(l.Name))
 	}
-	r.team.loops = newVocabulary(true, loops...)
+	r.team.loops, r.team.steps = newVocabulary(true, loops...), result.Limits.WithDefaults().Steps
 	sound := len(result.Primers) > 0
 	for _, name := range result.Primers {
 		primers, sound = append(primers, string(name)), sound && r.loops[name] != nil

@@ -67,6 +67,7 @@ func (d *decoder) entry(n *yaml.Node) scenario.Entry {
 		Tokens: d.number(f.get("tokens"), 0, MaxTokens), Truncated: d.flag(f.get("truncated")),
 		Repeat: d.count(f.get("repeat"), 1, MaxRepeat), Timing: d.timing(f),
 	}
+	d.checkRepeat(entry, f.get("repeat"))
 	reply := "say"
 	if f.get(reply) == nil {
 		reply = "calls"
@@ -75,6 +76,18 @@ func (d *decoder) entry(n *yaml.Node) scenario.Entry {
 		d.missing(f, `"say", "calls", "fail" or "hang: true"`)
 	}
 	return entry
+}
+
+// checkRepeat refuses at once an entry that a run would take gigabytes to refuse.
+// A long repeat is no fault where the step limit ends it.
+func (d *decoder) checkRepeat(entry scenario.Entry, repeat *yaml.Node) {
+	calls := 0
+	for _, call := range entry.Calls {
+		calls += max(call.Times, 1)
+	}
+	if calls *= min(entry.Repeat, d.team.steps); entry.Repeat > 1 && calls > scenario.MaxEvents {
+		d.report(repeat, "with this repeat, the entry makes %d calls, which is over the limit of %d events in a run", calls, scenario.MaxEvents)
+	}
 }
 
 // ending returns the key by which a call hangs, if it does: "hang: false" goes

@@ -5,14 +5,14 @@ import (
 
 	"github.com/rigdeck/rigdeck/core/session/journal"
 	"github.com/rigdeck/rigdeck/internal/machine"
+	"github.com/rigdeck/rigdeck/internal/scenario"
 )
 
-// A run on the virtual clock ends, failed, once it is past any of these bounds.
-// A child that answers at once takes about 8 events.
+// A run on the virtual clock ends, failed, once it is past scenario.MaxEvents or
+// any of these bounds. Messages, refused ones too, take most of a session's memory.
 const (
-	MaxEvents       = 4_000_000
 	maxJournalBytes = 512 << 20
-	maxChildren     = 500_000
+	maxMessages     = 500_000
 	maxLevels       = 10_000
 )
 
@@ -21,10 +21,10 @@ func (p *Player) overrun() string {
 	switch state := p.State(); {
 	case p.sim == nil:
 		return ""
-	case state.Seq > MaxEvents:
-		return fmt.Sprint(MaxEvents, " events")
-	case state.Children() > maxChildren:
-		return fmt.Sprint(maxChildren, " children")
+	case state.Seq > scenario.MaxEvents:
+		return fmt.Sprint(scenario.MaxEvents, " events")
+	case len(state.Messages) > maxMessages:
+		return fmt.Sprint(maxMessages, " messages")
 	case state.Deepest > maxLevels:
 		return fmt.Sprint(maxLevels, " levels")
 	case p.driver.Written() > maxJournalBytes:

@@ -15,6 +15,10 @@ import (
 	"github.com/rigdeck/rigdeck/core/session/journal"
 )
 
+// MaxEvents bounds a run on the virtual clock. A child that answers at once takes
+// about 8 events.
+const MaxEvents = 4_000_000
+
 // Scenario is a scenario file, or a rig file as a scenario with nothing but a rig.
 type Scenario struct {
 	// File is the path that it was read from, as given, for messages.

@@ -21,8 +21,8 @@ func (probe spaceProbe) require(path string, bytes int) error {
 	}
 	if free < uint64(bytes) {
 		const megabyte = 1 << 20
-		return fmt.Errorf("the disk is full: %s has %.1f MB free and needs %.1f MB: %w",
-			path, float64(free)/megabyte, float64(bytes)/megabyte, syscall.ENOSPC)
+		return fmt.Errorf("the disk is full: %s has %d MB free and needs %d MB: %w",
+			path, free/megabyte, (bytes+megabyte-1)/megabyte, syscall.ENOSPC)
 	}
 	return nil
 }

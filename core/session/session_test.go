@@ -9,6 +9,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/rigdeck/rigdeck/core/identity"
 	"github.com/rigdeck/rigdeck/core/loop"
 	"github.com/rigdeck/rigdeck/core/rig"
 	"github.com/rigdeck/rigdeck/core/session"
@@ -211,4 +212,22 @@ func TestASubscriberGetsEveryEventFromAnyPositionHoweverSlow(t *testing.T) {
 			equal(t, "last event", (<-last).Type(), "session_closed")
 		}
 	})
+}
+
+func TestARigsTitleReachesTheJournalAndItsProgressTheWatcher(t *testing.T) {
+	var heard string
+	streams := loop.ClientFunc(func(_ context.Context, request loop.Request) (loop.Reply, error) {
+		request.Progress(loop.Progress{Text: "dra"})
+		return loop.Reply{Text: "drafted"}, nil
+	})
+	s := team{worker: streams, options: []rig.Option{
+		rig.WithTitle("Release notes"),
+		rig.WithProgress(func(id identity.LoopID, progress loop.Progress) { heard = string(id) + ": " + progress.Text }),
+	}}.start(t)
+	must(s.Controller("planner").Execute(t.Context(), start))
+	equal(t, "progress", heard, "planner/worker.1: dra")
+	for event := range s.Events(t.Context(), 1) {
+		equal(t, "title", event.Body.(*journal.SessionStarted).Title, "Release notes")
+		break
+	}
 }

@@ -99,6 +99,7 @@ func TestOtherSpellingsMeanTheSame(t *testing.T) {
 		"UTF-16":             {utf16, plain},
 		"CRLF":               {strings.ReplaceAll(plain, "\n", "\r\n"), plain},
 		"document marks":     {"# note\n---\n" + plain + "---\n", plain},
+		"version directive":  {"# note\n%YAML 1.2\n---\n" + plain, plain},
 		"JSON":               {asJSON, plain},
 		"JSON with a mark":   {"\ufeff" + asJSON, plain},
 		"empty body":         {one(""), one("{}")},

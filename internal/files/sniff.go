@@ -25,9 +25,12 @@ const (
 	Scenario
 )
 
-// IsYAML reports whether a file's name ends in .yaml, .yml or .json.
+// Extensions are those of rig and scenario files.
+var Extensions = []string{".yaml", ".yml", ".json"}
+
+// IsYAML reports whether a file's name ends in one of the Extensions.
 func IsYAML(name string) bool {
-	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name)))
+	return slices.Contains(Extensions, strings.ToLower(filepath.Ext(name)))
 }
 
 // sniffBytes is how much of a file Sniff reads.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v4"
@@ -21,9 +22,28 @@ var (
 	errTooDeep = fmt.Errorf("lists and mappings nest deeper than the limit of %d", MaxNesting)
 )
 
-// tree returns a file's one document with no alias, merge key or duplicate key
-// left in it, or nil if it cannot be read at all.
+// Tree reads YAML or JSON of any format, as leniently and within the same limits
+// as a rig file. It returns the one document, with no alias, merge key or
+// duplicate key left in it, or nil if there is none.
+func Tree(data []byte) (*yaml.Node, Problems) {
+	var f findings
+	if root := f.document(data); f.reports == 0 {
+		return root, nil
+	}
+	return nil, f.problems()
+}
+
+// tree is document for a file of ours, which may not be empty.
 func (f *findings) tree(data []byte) *yaml.Node {
+	root := f.document(data)
+	if root == nil && f.reports == 0 {
+		f.reportAt(fileStart, `the file is empty; a rig file needs "primers" and "loops", and a scenario needs "rig"`)
+	}
+	return root
+}
+
+// document returns as much of Tree's result as can be read.
+func (f *findings) document(data []byte) *yaml.Node {
 	if len(data) > MaxFileBytes {
 		f.reportAt(scenario.Place{}, "%v", errTooLarge)
 		return nil
@@ -54,7 +74,14 @@ func asUTF8(data []byte) []byte {
 	return text
 }
 
+// version matches the directive "%YAML 1.2". The parser reads that version, but
+// refuses to be told so.
+var version = regexp.MustCompile(`\A((?:[ \t]*(?:#.*)?\r?\n)*%YAML[ \t]+1\.)2`)
+
 func (f *findings) yamlTree(data []byte) (root *yaml.Node) {
+	if version.Match(data) {
+		data = version.ReplaceAll(data, []byte("${1}1"))
+	}
 	depth := loaderlimits.DepthFunc(func(depth int, _ *yaml.DepthContext) error {
 		if depth > MaxNesting {
 			return errTooDeep
@@ -76,9 +103,6 @@ func (f *findings) yamlTree(data []byte) (root *yaml.Node) {
 	if !errors.Is(err, io.EOF) {
 		f.syntaxError(data, err)
 		return nil
-	}
-	if root == nil {
-		f.reportAt(fileStart, `the file is empty; a rig file needs "primers" and "loops", and a scenario needs "rig"`)
 	}
 	return root
 }

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v4"
+
+	"github.com/rigdeck/rigdeck/internal/files"
 )
 
 // team is the top of a docker-agent file: what its agents share.
@@ -21,10 +23,10 @@ type team struct {
 // readTeam adds a docker-agent file's agents. It reads every version of the format
 // alike, as their keys do not clash.
 func (s spot) readTeam(content string) {
-	root, fault := parseYAML(content)
-	if fault != nil {
-		s.line, s.column = fault.line, fault.column
-		s.note("skipped: invalid YAML: %s", fault.cause)
+	root, problems := files.Tree([]byte(content))
+	if problems != nil {
+		s.line, s.column = problems[0].Line, problems[0].Column
+		s.note("skipped: %s", problems[0].Message)
 		return
 	}
 	top := recordOf(root)

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v4"
+
+	"github.com/rigdeck/rigdeck/internal/files"
 )
 
 var (
@@ -27,9 +29,9 @@ var (
 // frontMatter reads the lines that follow the first skipped ones of a file. It
 // also returns any key that limits tools and is given twice.
 func (s spot) frontMatter(lines string, skipped int) (front *record, twice *yaml.Node) {
-	root, fault := parseYAML(strings.Repeat("\n", skipped) + lines)
+	root, problems := files.Tree([]byte(strings.Repeat("\n", skipped) + lines))
 	fields := recordOf(root).fields
-	if fault != nil || isSet(root) && !isMapping(root) || slices.ContainsFunc(fields, misread) {
+	if problems != nil || isSet(root) && !isMapping(root) || slices.ContainsFunc(fields, misread) {
 		s.line, s.column = skipped, 1
 		s.note("the front matter is not valid YAML; read it key by key")
 		fields = splitKeys(lines, skipped)
@@ -88,8 +90,8 @@ func (r *rawField) endsAt(key string, indented bool) bool {
 
 // value reads the text as YAML if it is that, and else as it stands.
 func (r *rawField) value() *yaml.Node {
-	root, fault := parseYAML(r.key.Value + ": " + string(r.text))
-	if fields := recordOf(root).fields; fault == nil && len(fields) == 1 && !misread(fields[0]) {
+	root, problems := files.Tree([]byte(r.key.Value + ": " + string(r.text)))
+	if fields := recordOf(root).fields; problems == nil && len(fields) == 1 && !misread(fields[0]) {
 		shift(fields[0].value, r.key.Line-1)
 		return fields[0].value
 	}

@@ -136,8 +136,8 @@ func TestWithNothingUsableTheErrorGivesPlaceAndCause(t *testing.T) {
 		bomb += fmt.Sprintf("a%d: &a%[1]d [%s]\n", i+1, strings.Repeat(fmt.Sprintf("*a%d, ", i), 8))
 	}
 	for _, c := range []struct{ name, content, want string }{
-		{"a.yaml", "agents:\n  root: a: b\n", "a.yaml:2:10: skipped: invalid YAML: mapping values"},
-		{"a.yaml", "agents:\n  root: {}\n  root: {}\n", `a.yaml:3:3: skipped: invalid YAML: the key "root" is given twice`},
+		{"a.yaml", "agents:\n  root: a: b\n", "a.yaml:2:10: skipped: invalid YAML: a \":\" is not expected"},
+		{"a.yaml", "agents:\n  root: {}\n  root: {}\n", `a.yaml:3:3: skipped: duplicate key "root"`},
 		{"a.yaml", "agents: &a {root: *a}\n", "is inside the value that it stands for"},
 		{"a.yaml", "agents: {root: {}}\n---\npermissions: {}\n", "a second document"},
 		{"a.yaml", bomb, "aliases expand to more than"},

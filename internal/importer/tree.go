@@ -1,86 +1,11 @@
 package importer
 
 import (
-	"cmp"
-	"errors"
-	"fmt"
-	"io"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
 )
-
-// fault is why a text is not usable YAML.
-type fault struct {
-	line, column int
-	cause        string
-}
-
-// parseYAML returns the one document, or nil if there is none. No alias is left
-// in it, and it is safe to walk.
-func parseYAML(text string) (*yaml.Node, *fault) {
-	var document, second yaml.Node
-	decoder := yaml.NewDecoder(strings.NewReader(text))
-	err := decoder.Decode(&document)
-	if err == nil {
-		if err = decoder.Decode(&second); err == nil && isSet(second.Content[0]) {
-			return nil, &fault{second.Line, second.Column, "a second document starts here"}
-		} else if errors.Is(err, io.EOF) {
-			err = nil
-		}
-	}
-	if failure, ok := errors.AsType[*yaml.LoadError](err); ok {
-		return nil, &fault{failure.Mark.Line, failure.Mark.Column, failure.Message}
-	} else if errors.Is(err, io.EOF) {
-		return nil, nil
-	} else if err != nil {
-		return nil, &fault{cause: err.Error()}
-	}
-	e := expander{sizes: map[*yaml.Node]int{}}
-	e.expand(&document)
-	return document.Content[0], e.fault
-}
-
-// expander replaces aliases, and finds the faults that the parser leaves to us.
-type expander struct {
-	sizes map[*yaml.Node]int
-	fault *fault
-}
-
-func (e *expander) refuse(n *yaml.Node, format string, values ...any) {
-	e.fault = cmp.Or(e.fault, &fault{n.Line, n.Column, fmt.Sprintf(format, values...)})
-}
-
-// expand returns about how many bytes n would take with its aliases written out.
-func (e *expander) expand(n *yaml.Node) int {
-	size, keys := len(n.Value)+1, map[string]bool{}
-	for i, child := range n.Content {
-		if child.Kind != yaml.AliasNode {
-			size += e.expand(child)
-		} else if n.Content[i] = child.Alias; e.sizes[child.Alias] == 0 {
-			e.refuse(child, "the alias *%s is inside the value that it stands for", child.Value)
-		} else {
-			size += e.sizes[child.Alias]
-		}
-		if key := n.Content[i]; n.Kind == yaml.MappingNode && i%2 == 0 && key.Tag != mergeTag {
-			if keys[key.Value] {
-				e.refuse(child, "the key %q is given twice", key.Value)
-			}
-			keys[key.Value] = true
-		}
-		if size > maxFileBytes {
-			e.refuse(child, "aliases expand to more than the limit of %d MiB", maxFileBytes>>20)
-			break
-		}
-	}
-	if n.Anchor != "" {
-		e.sizes[n] = size
-	}
-	return size
-}
-
-const mergeTag = "!!merge"
 
 // record is a mapping that remembers which of its keys were taken.
 type record struct {
@@ -97,27 +22,17 @@ type field struct {
 func recordOf(mappings ...*yaml.Node) *record {
 	r := &record{byName: map[string]*field{}}
 	for _, n := range mappings {
-		r.merge(n)
-	}
-	return r
-}
-
-func (r *record) merge(n *yaml.Node) {
-	if !isMapping(n) {
-		return
-	}
-	var merged []*yaml.Node
-	for pair := range slices.Chunk(n.Content, 2) {
-		if key, value := pair[0], pair[1]; key.Tag == mergeTag {
-			merged = append(merged, items(value)...)
-		} else if r.byName[key.Value] == nil {
-			r.byName[key.Value] = &field{key: key, value: value}
-			r.fields = append(r.fields, r.byName[key.Value])
+		if !isMapping(n) {
+			continue
+		}
+		for pair := range slices.Chunk(n.Content, 2) {
+			if key := pair[0]; r.byName[key.Value] == nil {
+				r.byName[key.Value] = &field{key: key, value: pair[1]}
+				r.fields = append(r.fields, r.byName[key.Value])
+			}
 		}
 	}
-	for _, source := range merged {
-		r.merge(source)
-	}
+	return r
 }
 
 // take returns the value of the first of names that the record has, or nil.

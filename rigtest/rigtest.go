@@ -24,7 +24,7 @@ func Snapshot(t *testing.T, path, goldenDir string) {
 	if clean := flag.Lookup("clean"); clean != nil && clean.Value.String() == "true" {
 		t.Fatal("goldie's -clean would delete the whole folder of the goldens, scenarios and all; run without it")
 	}
-	found, err := suite.Find([]string{path})
+	found, err := suite.Find([]string{path}, goldenDir)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -40,7 +40,7 @@ func (a *app) checkCommand() *cobra.Command {
 }
 
 func (a *app) check(ctx context.Context, paths []string, asJSON bool) error {
-	found, err := suite.Find(paths)
+	found, err := suite.Find(paths, "")
 	if err != nil {
 		return err
 	} else if len(found) == 0 {

@@ -42,7 +42,7 @@ func (a *app) test(ctx context.Context, paths []string, flags testFlags) error {
 	if err != nil {
 		return fmt.Errorf("--run: %w", err)
 	}
-	found, err := suite.Find(paths)
+	found, err := suite.Find(paths, flags.golden)
 	if err != nil {
 		return err
 	}

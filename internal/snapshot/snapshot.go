@@ -83,6 +83,12 @@ func Compare(path string, trace []byte) (string, error) {
 	return Diff(path, golden, trace), nil
 }
 
+// IsGolden reports whether path holds a trace, and not some other tool's golden.
+func IsGolden(path string) bool {
+	golden, _ := os.ReadFile(path) // what cannot be read holds none
+	return bytes.Contains(golden, []byte("\nrefusals  ")) && bytes.Contains(golden, []byte("\nresult    "))
+}
+
 // Update writes a golden.
 func Update(path string, trace []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {

@@ -6,15 +6,18 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/rigdeck/rigdeck/internal/files"
+	"github.com/rigdeck/rigdeck/internal/snapshot"
 )
 
 // Find returns each file named, and the rig and scenario files in each folder
 // named, once each. With no paths it looks in the current folder. Hidden folders,
-// and those that hold other people's code, are left out.
-func Find(paths []string) ([]string, error) {
+// and those that hold other people's code, are left out. A file that has a golden,
+// in goldenDir or else beside it, is found whatever has become of it.
+func Find(paths []string, goldenDir string) ([]string, error) {
 	if len(paths) == 0 {
 		paths = []string{"."}
 	}
@@ -38,7 +41,8 @@ func Find(paths []string) ([]string, error) {
 				return err
 			case entry.IsDir() && foreign(entry.Name()):
 				return filepath.SkipDir
-			case !entry.IsDir() && !foreign(entry.Name()) && files.IsYAML(path) && files.Sniff(path) != files.NotOurs:
+			case entry.IsDir() || foreign(entry.Name()) || !files.IsYAML(path):
+			case files.Sniff(path) != files.NotOurs || hasOwnGolden(path, goldenDir):
 				add(path)
 			}
 			return nil
@@ -48,6 +52,13 @@ func Find(paths []string) ([]string, error) {
 		}
 	}
 	return found, nil
+}
+
+// hasOwnGolden leaves out a file such as team.json, whose name a scenario shares.
+func hasOwnGolden(path, goldenDir string) bool {
+	stem := strings.TrimSuffix(path, filepath.Ext(path))
+	return snapshot.IsGolden(snapshot.GoldenPath(path, goldenDir)) &&
+		!slices.ContainsFunc(files.Extensions, func(extension string) bool { return files.Sniff(stem+extension) == files.Scenario })
 }
 
 func foreign(name string) bool {

@@ -15,6 +15,7 @@ import (
 	"github.com/creack/pty"
 
 	"github.com/rigdeck/rigdeck/core/session/report"
+	"github.com/rigdeck/rigdeck/internal/modeltest"
 )
 
 // workbench is the binary in a pseudo-terminal that answers no queries.
@@ -131,4 +132,25 @@ func TestWorkbenchPlaysTheDemoOnEnterAndSavesTheTreeOnScreen(t *testing.T) {
 	}
 	watcher.types("q", ``)
 	w.must(watcher.process.Wait())
+}
+
+func TestRunsTraceWaitsWhileAQuestionIsOpen(t *testing.T) {
+	u, asked, overtaken := newUser(t), make(chan struct{}), make(chan struct{})
+	u.writeTeam(modeltest.New(t, team([]string{"write", "read"}, func(task string, request modeltest.Request) modeltest.Reply {
+		if task == "write" {
+			return calling(request, modeltest.Call("write_file", `{"path":"NOTES.md","content":"new"}`))
+		}
+		reply := calling(request, modeltest.Call("list_files", `{}`))
+		if reply.Gate = asked; len(request.Messages) > 1 {
+			close(overtaken)
+		}
+		return reply
+	})), "")
+	w := u.openWorkbench("run", "team.yaml", "--live", "--allow-mcp", "--prompt", "Go")
+	w.sees(`Allow it\? \[y/N\]`)
+	close(asked)
+	<-overtaken
+	w.types("y\r", `(?s)Allow it\? \[y/N\] y\s*\n.*list_files`)
+	w.sees(`\nplanner is done`)
+	u.must(w.process.Wait())
 }

@@ -2,6 +2,7 @@ package session
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/rigdeck/rigdeck/core/identity"
@@ -121,6 +122,9 @@ func (s *Session) execute(ctx context.Context, request journal.Request) (Result,
 	})()
 
 	got, err := receive(s, answered)
+	if errors.Is(err, SessionClosing) && request.Action.CarriesMessage() {
+		got.Delivery, got.Response = DeliveryRejected, ResponseNone
+	}
 	if got.Err != nil {
 		if err = got.Err; got.Response == ResponseInterrupted {
 			got.Err.Cause = ctx.Err()

@@ -163,8 +163,9 @@ func TestShutdownDrainsRefusesAndThenInterrupts(t *testing.T) {
 		must(planner.Execute(t.Context(), session.DelegateRequest{Action: session.DelegateStatus}))
 
 		<-s.Done()
-		_, err = planner.Execute(t.Context(), session.DelegateRequest{Action: session.DelegateStatus})
+		late, err := planner.Execute(t.Context(), start)
 		wantKind(t, err, session.SessionClosing)
+		equal(t, "delivery", late.Delivery, session.DeliveryRejected)
 		final := must(s.Report())
 		equal(t, "within the grace", final.Messages[0].Response, session.ResponseCompleted)
 		equal(t, "past the grace", final.Messages[1].Response, session.ResponseInterrupted)
@@ -226,8 +227,8 @@ func TestARigsTitleReachesTheJournalAndItsProgressTheWatcher(t *testing.T) {
 	}}.start(t)
 	must(s.Controller("planner").Execute(t.Context(), start))
 	equal(t, "progress", heard, "planner/worker.1: dra")
-	for event := range s.Events(t.Context(), 1) {
-		equal(t, "title", event.Body.(*journal.SessionStarted).Title, "Release notes")
+	for event, err := range s.Events(t.Context(), 1) {
+		equal(t, "title", must(event, err).Body.(*journal.SessionStarted).Title, "Release notes")
 		break
 	}
 }

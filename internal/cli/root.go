@@ -26,6 +26,8 @@ type app struct {
 	// stdout keeps its first error, which Main reports.
 	stdout *bufio.Writer
 	stderr io.Writer
+	// curtain is in front of both.
+	curtain curtain
 	// hurry ends at the second signal. A command's own context ends at the first.
 	hurry context.Context
 
@@ -36,7 +38,8 @@ type app struct {
 // Main runs the command line, and returns the exit status.
 func Main(args []string) int {
 	ctx, hurry := watchSignals()
-	a := &app{stdout: bufio.NewWriterSize(os.Stdout, 64<<10), stderr: os.Stderr, hurry: hurry}
+	a := &app{hurry: hurry}
+	a.stdout, a.stderr = bufio.NewWriterSize(a.curtain.behind(os.Stdout), 64<<10), a.curtain.behind(os.Stderr)
 	root := a.rootCommand()
 	root.SetArgs(args)
 	root.SetOut(a.stdout)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -46,13 +47,15 @@ func (a *app) runCommand() *cobra.Command {
 	return command
 }
 
+var errBlankPrompt = errors.New("--prompt is blank")
+
 func loadToRun(file, prompt string, prompted bool) (*scenario.Scenario, error) {
 	s, err := files.Load(file)
 	switch {
 	case err != nil:
 		return nil, err
 	case prompted && strings.TrimSpace(prompt) == "":
-		return nil, errors.New("--prompt is blank")
+		return nil, errBlankPrompt
 	case prompted:
 		return s.WithPrompt(prompt), nil
 	case s.RigOnly:
@@ -111,8 +114,9 @@ func (o *output) runToEnd(ctx context.Context, player *play.Player) (finished bo
 	if player.Live() == nil {
 		return false, player.Flush()
 	}
-	o.warn("Shutting down: work in flight has %s to finish. Interrupt again to cut that short.", o.live.grace)
-	if err := o.shutDown(player); err != nil || !player.Plan().Scenario.Prompted {
+	// An open question must not hold this back.
+	fmt.Fprintf(os.Stderr, "Shutting down: work in flight has %s to finish. Interrupt again to cut that short.\n", o.live.grace)
+	if err := o.shutDown(player); err != nil || !player.Prompted() {
 		return false, err
 	}
 	return true, player.Run(context.WithoutCancel(ctx)) // only the verdict is left
@@ -137,7 +141,7 @@ func (o *output) concludeRun(player *play.Player, finished bool) {
 			result.OK, result.Failure = false, "interrupted"
 		}
 	})
-	if last, _ := player.LastReply(); player.Plan().Scenario.Prompted && o.asTrace() && last.Response == journal.ResponseCompleted {
+	if last, _ := player.LastReply(); player.Prompted() && o.asTrace() && last.Response == journal.ResponseCompleted {
 		o.printText("\n" + last.Text)
 	}
 }

@@ -3,9 +3,11 @@ package cli
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -25,16 +27,21 @@ func (a *app) resumeCommand() *cobra.Command {
 		Use:   "resume ID",
 		Short: "Go on with a saved session",
 		Long: "Go on with a saved session, after a crash, a signal or a shutdown. It opens in the workbench\n" +
-			"unless an output flag is given or there is no terminal. A scenario goes on at its step.",
-		Example: "  rigdeck sessions resume 3fa9\n  rigdeck sessions resume 3fa9 --live --limit tokens=200000 --json",
+			"unless --prompt or an output flag is given, or there is no terminal. A scenario goes on at its step.",
+		Example: "  rigdeck sessions resume 3fa9\n  rigdeck sessions resume 3fa9 --live --limit tokens=200000 --prompt 'Go on'",
 	}
 	out := a.outputFlags(command)
 	a.live.register(command)
 	limits := limitFlag(command)
 	asTrace := command.Flags().Bool("trace", false, "print the readable trace instead of opening the workbench")
 	rigFile := command.Flags().String("rig", "", "take limits, instructions and models from `FILE`, which must have the session's fingerprint")
+	prompt := command.Flags().String("prompt", "", "send `TEXT` to the first primer in place of any further steps, and run until the session is idle")
 	return a.onSession(command, func(ctx context.Context, store persist.Store, id identity.SessionID) (err error) {
-		how := play.Resumption{ID: id}
+		prompted := command.Flags().Changed("prompt")
+		if prompted && strings.TrimSpace(*prompt) == "" {
+			return errBlankPrompt
+		}
+		how := play.Resumption{ID: id, Reopen: prompted}
 		if how.Limits, err = limits(); err != nil {
 			return err
 		}
@@ -45,7 +52,7 @@ func (a *app) resumeCommand() *cobra.Command {
 			}
 			how.Rig = &s.Rig
 		}
-		if out.asTrace() && !*asTrace && hasTerminal() {
+		if out.asTrace() && !*asTrace && !prompted && hasTerminal() {
 			how.Reopen = true
 			return a.workbench(ctx, tui.Config{Store: store, Resume: &how})
 		}
@@ -53,7 +60,18 @@ func (a *app) resumeCommand() *cobra.Command {
 			how.Past = func(event journal.Event) { out.show(event) }
 		}
 		return out.play(ctx, store, func(ctx context.Context, options play.Options) (*play.Player, error) {
-			return play.Resume(ctx, how, options)
+			options.Sim.Unattended = prompted
+			player, err := play.Resume(ctx, how, options)
+			switch {
+			case err != nil:
+			case prompted:
+				if err := player.FollowUp(ctx, *prompt); err != nil {
+					return nil, errors.Join(err, player.Close())
+				}
+			case how.Limits != journal.Limits{} && player.Ended() && player.State().Idle():
+				a.warn("The session has no work left. To go on under its new limits, give --prompt TEXT.")
+			}
+			return player, err
 		})
 	})
 }

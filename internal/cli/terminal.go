@@ -53,13 +53,14 @@ func (a *app) confirm(ctx context.Context, question string) bool {
 	for len(typed()) > 0 {
 		<-typed()
 	}
-	fmt.Fprint(a.stderr, plain.Block(question), " [y/N] ")
+	defer a.curtain.draw()()
+	fmt.Fprint(os.Stderr, plain.Block(question), " [y/N] ")
 	select {
 	case line := <-typed():
 		answer := strings.ToLower(strings.TrimSpace(line))
 		return answer == "y" || answer == "yes"
 	case <-ctx.Done():
-		fmt.Fprintln(a.stderr, "(withdrawn)")
+		fmt.Fprintln(os.Stderr, "(withdrawn)")
 		return false
 	}
 }

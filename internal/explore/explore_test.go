@@ -123,6 +123,21 @@ steps: [submit: go, check: {tool: 1, outcome: done}]
 	}
 }
 
+func TestACrashDuringAShutdownIsFoundAndTheShutdownGoesOn(t *testing.T) {
+	const closing = team + `
+explore: {restarts: 2}
+script: {boss: [{calls: [{tool: write_file, after: 1s}], after: 1s}]}
+steps: [submit: {message: go, wait: false}, shutdown: 5s, {submit: late, expect: {error: SessionClosing}}, check: {tool: 1, outcome: done}]
+`
+	for seed := range uint64(10) {
+		f := find(t, parse(t, closing), Options{Seed: seed})
+		if len(f.Departures) != 1 || f.Departures[0].Change != Crash || !strings.Contains(f.Failures[0], "got unknown") {
+			t.Fatalf("seed %d: got %+v", seed, f)
+		}
+		requireSavedFailsAlike(t, f)
+	}
+}
+
 func TestOneSlowCallIsPreferredToSeveralThatAddUp(t *testing.T) {
 	s := parse(t, team+`
 script:

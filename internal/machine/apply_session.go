@@ -147,7 +147,7 @@ func (s *State) stepEnded(e *journal.StepEnded) error {
 }
 
 func (s *State) runEnded(e *journal.RunEnded) error {
-	if s.Verdict != nil {
+	if s.Verdict != nil && e.TakenOver {
 		return errors.New("the run has already ended")
 	}
 	set(s, &s.Verdict, &Verdict{RunEnded: *e, Seq: s.Seq})

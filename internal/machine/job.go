@@ -51,6 +51,9 @@ func (m *Message) deadline() Job {
 	return Job{ID: m.seq, Since: m.SentAt, Kind: DeadlineJob, Due: After(m.SentAt, m.Timeout), Loop: m.To, Message: m}
 }
 
+// Grace returns the grace period. It is open while the session is closing.
+func (s *State) Grace() Job { return s.grace }
+
 // Forever is a time that no clock reaches.
 const Forever time.Duration = math.MaxInt64
 

@@ -46,7 +46,7 @@ type State struct {
 	Replies  []report.Reply
 	Refusals []Refusal
 	Played   []*Step
-	// Verdict is set once a scenario's run has ended.
+	// Verdict is set once a scenario's run has ended, and again after a further prompt.
 	Verdict *Verdict
 	// Restored is the position of the last restore, if there was one.
 	Restored journal.Seq

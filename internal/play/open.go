@@ -149,6 +149,7 @@ func (p *Player) resume(ctx context.Context, how Resumption, options Options) er
 	if err := p.replan(how); err != nil {
 		return err
 	}
+	p.followsUp = p.Prompted() && p.Ended() && !state.Idle()
 	changed := how.Rig != nil || how.Limits != journal.Limits{}
 	finished := state.Phase == machine.Closed && state.Verdict != nil
 	switch {

@@ -24,6 +24,8 @@ type Player struct {
 	// One of these is set.
 	sim  *sim.World
 	live *live.World
+	// followsUp says that the session works on a prompt that came after its run's end.
+	followsUp bool
 }
 
 // ID returns the session's id.
@@ -59,6 +61,9 @@ func (p *Player) Run(ctx context.Context) error {
 			return err
 		}
 	}
+	if p.followsUp && p.State().Seq > p.State().Verdict.Seq {
+		_ = p.endRun(p.promptFailure()) // Flush returns the error too
+	}
 	return p.driver.Flush()
 }
 
@@ -93,7 +98,7 @@ func (p *Player) Beat(ctx context.Context, until time.Duration) (bool, error) {
 	case p.overrun() != "":
 		return true, p.driver.Do(p.endRunaway)
 	case p.crashDue():
-		return true, p.driver.Crash(ctx, machine.Restoration{CallersWait: true}, 0)
+		return true, p.crash(ctx)
 	case current != nil:
 		return p.carryOn(ctx, until, p.step(), current)
 	}
@@ -119,43 +124,27 @@ func (p *Player) workIfBusy(ctx context.Context, until time.Duration) (bool, err
 // step returns the step that began last.
 func (p *Player) step() *scenario.Step { return &p.plan.Scenario.Steps[len(p.State().Played)-1] }
 
-// crashDue reports whether the journal has reached a pinned crash. A shutdown and
-// a restart are steps that a crash would undo, so they run through.
+// crashDue reports whether the journal has reached a pinned crash. A session that
+// has closed, or that a step is restarting, has no process to crash.
 func (p *Player) crashDue() bool {
 	state := p.State()
 	next, _ := slices.BinarySearch(p.plan.crashes, state.Restored+1)
-	return next < len(p.plan.crashes) && p.plan.crashes[next] <= state.Seq && state.Phase == machine.Open &&
+	return next < len(p.plan.crashes) && p.plan.crashes[next] <= state.Seq && state.Phase != machine.Closed &&
 		(state.CurrentStep() == nil || p.step().Op != scenario.OpRestart)
+}
+
+// crash is a pinned crash, which the operator outlives: a wait goes on, and a
+// shutdown is asked for again with what is left of its grace.
+func (p *Player) crash(ctx context.Context) error {
+	closing, grace := p.State().Phase == machine.Closing, p.State().Grace().Due-p.Now()
+	if err := p.driver.Crash(ctx, machine.Restoration{CallersWait: true}, 0); err != nil || !closing {
+		return err
+	}
+	return p.driver.Do(func(m *machine.Machine) { m.Shutdown(grace) })
 }
 
 func (p *Player) endRun(failure string) error {
 	return p.driver.Do(func(m *machine.Machine) { m.EndRun(journal.RunEnded{Failure: failure}) })
-}
-
-// promptFailure says why a run of --prompt has failed, if it has.
-func (p *Player) promptFailure() string {
-	if !p.plan.Scenario.Prompted {
-		return ""
-	}
-	last, replied := p.LastReply()
-	switch {
-	case !p.State().Idle() || !replied:
-		return "the session is stalled: it has work that nothing will finish"
-	case last.Response == journal.ResponseFailed:
-		return fmt.Sprintf("the last turn of %s failed: %s", last.Loop, last.Cause)
-	case last.Response != journal.ResponseCompleted:
-		return fmt.Sprintf("the last turn of %s was %s", last.Loop, last.Response)
-	}
-	return ""
-}
-
-// LastReply returns the end of a primer's last turn, if there has been one.
-func (p *Player) LastReply() (report.Reply, bool) {
-	replies := p.State().Replies
-	if len(replies) == 0 {
-		return report.Reply{}, false
-	}
-	return replies[len(replies)-1], true
 }
 
 // Shutdown gives accepted work the grace to finish, and interrupts what is left

@@ -52,6 +52,9 @@ func perform(m *machine.Machine, step *scenario.Step) machine.Result {
 }
 
 func answer(m *machine.Machine, step *scenario.Step) *journal.SessionError {
+	if m.State().Phase == machine.Closed {
+		return machine.ErrClosing()
+	}
 	call := m.State().Tool(step.Tool)
 	if l := m.State().Loop(step.Loop); l != nil && step.Tool == 0 {
 		call = l.OldestApproval()

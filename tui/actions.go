@@ -136,6 +136,9 @@ func (b *bench) working(bindings []*key.Binding) []key.Binding {
 	for _, binding := range bindings {
 		switch {
 		case actions[binding].obstacle(b) != "":
+		case (binding == &keys.Send || binding == &keys.Stop) && unmanaged(b) != "":
+		case binding == &keys.Interrupt:
+			working = append(working, keys.As(keys.Interrupt, "interrupt "+string(b.interruptible().ID.Short())))
 		case binding == &keys.Play && b.status.Paused:
 			working = append(working, keys.As(keys.Play, "play"))
 		case binding == &keys.Play:

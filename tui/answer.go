@@ -44,7 +44,7 @@ func (m *model) playModel() tea.Cmd {
 		return nil, err
 	}, fields.with, fields.say, r.agent, r.mode, r.child, r.text, r.wait, r.timeout, fields.tool, fields.args, fields.result, fields.cause, fields.tokens)
 	if n := len(l.Transcript); n > 0 {
-		form.Intro = ink.Join(ink.Faint.Of("It was last told: "), ink.Plain.Of(l.Transcript[n-1].Text))
+		form.Intro = ink.Block{Text: "It was last told: " + beginning(l.Transcript[n-1].Text)}
 	}
 	return m.show(form)
 }

@@ -26,6 +26,9 @@ type bench struct {
 	// source is nil unless the session was started from a file on disk.
 	source *source
 
+	// seeking says that the next trouble is to be pointed out.
+	seeking bool
+
 	selected identity.LoopID
 	panes    panes
 	page     page
@@ -61,7 +64,7 @@ func (b *bench) hear() ink.Line {
 	if verdict := b.tape.State().Verdict; verdict != nil && verdict.TakenOver && verdict.Seq > before {
 		return ink.Plain.Of("Taken over by hand: no further step of the scenario will be played.")
 	}
-	return nil
+	return b.pointOutTrouble(news.Events)
 }
 
 func (b *bench) seek(to journal.Seq) {
@@ -79,6 +82,9 @@ func (b *bench) scene() pane.Scene {
 	}
 	if !b.tape.Rewound() {
 		scene.Now, scene.Drafts, scene.Stalled = max(state.Now, b.status.Now), b.drafts, b.status.Settled
+		if watched := b.status.Watched; !watched.IsZero() && !state.Epoch.IsZero() && !state.Idle() {
+			scene.Now = max(state.Now, watched.Sub(state.Epoch))
+		}
 	}
 	return scene
 }
@@ -106,7 +112,10 @@ func (b *bench) tell(p pane.Pane, msg tea.Msg) {
 		b.selected = intent.Select
 	}
 	if intent.Seek != 0 {
-		b.seek(intent.Seek)
+		// Before a refusal, its own page may have nothing to show.
+		if b.seek(intent.Seek); p == b.panes.refusals {
+			b.turnTo(overviewPage)
+		}
 	} else if intent.Open {
 		b.turnTo(loopPage)
 	}
@@ -114,6 +123,10 @@ func (b *bench) tell(p pane.Pane, msg tea.Msg) {
 
 // toPane gives the focused pane a key, and reports whether it had a use for it.
 func (b *bench) toPane(msg tea.KeyMsg) bool {
+	// What follows "/" is always a search, and never a run of commands.
+	if key.Matches(msg, keys.Filter) && !key.Matches(msg, b.focus.Keys(b.scene())...) {
+		b.turnTo(overviewPage)
+	}
 	switch rows := keys.Motion(msg, b.slotOf(b.focus).inner().Height-1); {
 	case rows != 0:
 		b.tell(b.focus, pane.Move(rows))

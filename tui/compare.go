@@ -31,7 +31,7 @@ func (m *model) compare() tea.Cmd {
 			entries[i].Section = "Forked from"
 			entries = slices.Concat(entries[i:i+1], entries[:i], entries[i+1:])
 		}
-		return sequel(func() tea.Cmd { return m.show(dialog.NewPicker("Compare with", entries)) })
+		return m.showing(dialog.NewPicker("Compare with", entries))
 	})
 }
 
@@ -60,6 +60,6 @@ func (m *model) compareWith(other identity.SessionID) tea.Cmd {
 		}
 		which := ink.Block{Text: fmt.Sprintf("The first is %s. The second is this session, %s.", other, id), Tone: ink.Faint}
 		blocks := append([]ink.Block{which}, ink.Listing(comparison.Lines())...)
-		return sequel(func() tea.Cmd { return m.show(&dialog.Notice{Title: "Comparison", Text: dialog.Saying(blocks...)}) })
+		return m.showing(&dialog.Notice{Title: "Comparison", Text: dialog.Saying(blocks...)})
 	})
 }

@@ -28,13 +28,13 @@ func (m *model) fork() tea.Cmd {
 	return m.askLimits(title, intro, func(limits journal.Limits) tea.Cmd {
 		branch.Limits = limits
 		return m.open(opening{
-			name: "a fork", paused: true,
+			name: "a fork",
 			open: func(env host.Env) (*host.Host, error) {
 				id, _, err := driver.Fork(m.tasks, env.Store, branch)
 				if err != nil {
 					return nil, err
 				}
-				return host.Resume(m.tasks, env, play.Resumption{ID: id, Reopen: true})
+				return host.Resume(m.tasks, env, play.Resumption{ID: id, Reopen: true}, true)
 			},
 			then: func(fresh, old *bench) {
 				fresh.selected, fresh.source = old.selected, old.source
@@ -71,7 +71,7 @@ func (m *model) askLimits(title, intro string, then func(journal.Limits) tea.Cmd
 		}
 		return then(limits), nil
 	}, fields...)
-	form.Intro = ink.Faint.Of(intro)
+	form.Intro = ink.Block{Text: intro, Tone: ink.Faint}
 	return m.show(form)
 }
 

@@ -126,3 +126,37 @@ func TestASavedTestPassesAndOverwritesNothingUnasked(t *testing.T) {
 		t.Error(diff, err)
 	}
 }
+
+func TestASyncOnlyParentsChildIsInterruptedFromAbove(t *testing.T) {
+	u := sit(t, "{primers: [planner], loops: {planner: {delegates: [worker]}, worker: {}}}", Config{})
+	u.Press("s", "enter", "enter")
+	u.sees("the message is blank")
+	u.Press("Draft", "enter", "G", "e")
+	u.sees("This will be refused: planner is sync_only")
+	u.Press("esc", "i")
+	u.sees("Interrupt planner?", "worker.1 cannot be interrupted alone")
+	u.Press("y")
+	u.sees("interrupted", "Nothing has been refused")
+}
+
+func TestAFileThatChangesUnderAFormDoesNotReplaceItsSession(t *testing.T) {
+	u := sit(t, team, Config{})
+	id := u.session()
+	u.Press("t", "hello")
+	u.write("file.yaml", team+"# changed\n")
+	u.Wait(0)
+	u.Press("enter")
+	u.Wait(0)
+	u.sees("R reloads it", "hello", string(id))
+	u.Press("R")
+	u.sees("Reloaded")
+	u.seesNo("R reloads it")
+}
+
+func TestASearchOnAPageWithNoListRunsNoCommands(t *testing.T) {
+	u := sit(t, team, Config{})
+	u.Press("t", "hello", "enter", "2", "/", "idle")
+	if u.sees("/idle"); !u.saved(u.session()).Message(1).Pending() {
+		t.Error("the search interrupted the primer")
+	}
+}

@@ -2,6 +2,7 @@ package tui
 
 import (
 	"cmp"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -43,8 +44,12 @@ func (m *model) goHome() tea.Cmd {
 // own further down. A small screen then shows some of every kind.
 func few(entries []dialog.Entry, restSection string) (first, rest []dialog.Entry) {
 	n := min(len(entries), 4)
-	for i := n; i < len(entries); i++ {
-		entries[i].Section = restSection
+	for i := range entries {
+		if i >= n {
+			entries[i].Section = restSection
+		} else if n < len(entries) {
+			entries[i].Section += fmt.Sprintf(" (%d more below the examples)", len(entries)-n)
+		}
 	}
 	return entries[:n], entries[n:]
 }

@@ -3,6 +3,7 @@ package tui
 import (
 	"context"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -96,6 +97,44 @@ func TestASecondCtrlCLeavesAtOnceWithEveryOutcomeSaved(t *testing.T) {
 		if got := u.saved(u.session()).Message(1).Response; got != journal.ResponseInterrupted {
 			t.Errorf("the message is %s", got)
 		}
+	})
+}
+
+func TestALiveSessionThatOpensPausedMakesNoCallUntilItIsPlayed(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var calls atomic.Int64
+		u := sit(t, liveRig, liveOn(func(ctx context.Context, request loop.Request) (loop.Reply, error) {
+			calls.Add(1)
+			return slowly(ctx, request)
+		}))
+		u.Press("t", "hi", "enter", "f", "enter")
+		fork := u.session()
+		u.Wait(time.Minute)
+		u.sees("LIVE", "paused", "pending")
+		before := u.saved(fork).Seq
+
+		u.Press("o", "demo", "enter", "o", string(fork), "enter")
+		u.Wait(time.Minute)
+		u.sees("LIVE", "paused", string(fork))
+		if calls.Load() != 1 || u.saved(fork).Seq != before {
+			t.Fatalf("a look made %d calls, or changed the journal", calls.Load()-1)
+		}
+		u.Press(" ")
+		u.Wait(time.Minute)
+		if u.sees("← Hello."); calls.Load() != 2 {
+			t.Errorf("%d calls were made", calls.Load())
+		}
+	})
+}
+
+func TestTheClockOfAWatchedLiveSessionRunsBetweenEvents(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		u := sit(t, liveRig, liveOn(slowly))
+		u.Press("t", "hi", "enter")
+		watcher := sit(t, "", Config{Store: u.store, Watch: u.session()})
+		u.Wait(2050 * time.Millisecond)
+		watcher.Wait(0)
+		watcher.sees("LIVE", "read-only", "model 2.0s")
 	})
 }
 

@@ -183,6 +183,17 @@ func (m *model) saying(remark ink.Line) sequel {
 	}
 }
 
+// showing returns the sequel of a task that has a dialog to show, unless the user
+// has gone on to another meanwhile.
+func (m *model) showing(d dialog.Dialog) sequel {
+	return func() tea.Cmd {
+		if len(m.dialogs) > 0 {
+			return nil
+		}
+		return m.show(d)
+	}
+}
+
 // failing returns the sequel of a task that could not be done.
 func (m *model) failing(err error) sequel {
 	return func() tea.Cmd {

@@ -38,6 +38,15 @@ func aPrimer(b *bench) string {
 	return when(b.scene().Selected.Parent == nil, "A primer cannot be stopped: i interrupts it and all below it.")
 }
 
+// unmanaged is a warning, not an obstacle: the refusal is the session's to give.
+func unmanaged(b *bench) string {
+	parent := b.scene().Selected.Parent
+	if parent == nil || parent.Agent.Managed {
+		return ""
+	}
+	return string(parent.ID.Short()) + " is sync_only, and that needs delegation: managed."
+}
+
 func noModelCall(b *bench) string {
 	return when(b.tape.State().InFlight == 0, "No loop is calling its model: t gives the primer something to answer.")
 }

@@ -21,8 +21,7 @@ import (
 type opening struct {
 	name string
 	// open runs off the screen's goroutine.
-	open   func(host.Env) (*host.Host, error)
-	paused bool
+	open func(host.Env) (*host.Host, error)
 	// then, if set, is given the new bench, and the one that it replaces or nil.
 	then func(fresh, old *bench)
 }
@@ -45,8 +44,6 @@ func (m *model) open(o opening) tea.Cmd {
 		if err == nil {
 			if b, err = newBench(h); err != nil {
 				h.Close()
-			} else if o.paused {
-				h.Pause()
 			}
 			m.crew.launch(h)
 		}
@@ -103,8 +100,8 @@ func (m *model) loading(path string) opening {
 func (m *model) openFile(path string) tea.Cmd { return m.open(m.loading(path)) }
 
 func (m *model) resume(how play.Resumption, paused bool) tea.Cmd {
-	return m.open(opening{name: "session " + string(how.ID), paused: paused, open: func(env host.Env) (*host.Host, error) {
-		return host.Resume(m.tasks, env, how)
+	return m.open(opening{name: "session " + string(how.ID), open: func(env host.Env) (*host.Host, error) {
+		return host.Resume(m.tasks, env, how, paused)
 	}})
 }
 

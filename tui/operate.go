@@ -2,6 +2,8 @@ package tui
 
 import (
 	"errors"
+	"fmt"
+	"strings"
 	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -22,13 +24,23 @@ func (b *bench) request(r journal.Request) tea.Cmd {
 	return nil
 }
 
-func (m *model) talk() tea.Cmd {
-	b, primer := m.bench, m.bench.scene().Selected
-	for primer.Parent != nil {
-		primer = primer.Parent
+func primerOf(l *machine.Loop) *machine.Loop {
+	for l.Parent != nil {
+		l = l.Parent
 	}
+	return l
+}
+
+// errBlank keeps a stray Enter from leaving a refusal in the journal.
+var errBlank = errors.New("the message is blank")
+
+func (m *model) talk() tea.Cmd {
+	b, primer := m.bench, primerOf(m.bench.scene().Selected)
 	text := &dialog.Field{Label: "message", Lines: true}
 	return m.show(dialog.NewForm("Talk to "+string(primer.ID), func() (tea.Cmd, error) {
+		if strings.TrimSpace(text.Value()) == "" {
+			return nil, errBlank
+		}
 		return b.request(journal.Request{Action: journal.ActionSubmit, By: journal.ByUser, Target: primer.ID, Text: text.Value(), Wait: true}), nil
 	}, text))
 }
@@ -52,7 +64,7 @@ func (m *model) askRequest(action journal.Action, parent *machine.Loop) tea.Cmd 
 	if action == journal.ActionSend {
 		title, asked = "Send to "+string(child), asked[2:]
 	}
-	return m.show(dialog.NewForm(title, func() (tea.Cmd, error) {
+	form := dialog.NewForm(title, func() (tea.Cmd, error) {
 		r, err := fields.request()
 		if err != nil {
 			return nil, err
@@ -61,28 +73,51 @@ func (m *model) askRequest(action journal.Action, parent *machine.Loop) tea.Cmd 
 			r.Target = child
 		}
 		return b.request(r), nil
-	}, asked...))
+	}, asked...)
+	if why := unmanaged(b); why != "" && action == journal.ActionSend {
+		form.Intro = ink.Block{Text: "This will be refused: " + why, Tone: ink.Warn}
+	}
+	return m.show(form)
 }
 
-// control returns a request about the selected loop, from its parent or else the user.
-func (b *bench) control(action journal.Action) journal.Request {
-	l := b.scene().Selected
+// control returns a request about a loop, from its parent or else the user.
+func control(action journal.Action, l *machine.Loop) journal.Request {
 	if l.Parent == nil {
 		return journal.Request{Action: journal.ActionCancel, By: journal.ByUser, Target: l.ID}
 	}
 	return journal.Request{Action: action, By: journal.ByOperator, Parent: l.Parent.ID, Target: l.ID}
 }
 
+// interruptible returns the nearest loop, from the selected one up, that someone may
+// interrupt: a managed parent's child, or a primer.
+func (b *bench) interruptible() *machine.Loop {
+	l := b.scene().Selected
+	for l.Parent != nil && !l.Parent.Agent.Managed {
+		l = l.Parent
+	}
+	return l
+}
+
 func (m *model) interrupt() tea.Cmd {
-	r := m.bench.control(journal.ActionInterrupt)
-	m.say(ink.Plain.Of("Interrupted " + string(r.Target) + " and all below it."))
-	return m.bench.request(r)
+	b, r := m.bench, control(journal.ActionInterrupt, m.bench.interruptible())
+	ask := func() tea.Cmd {
+		m.say(ink.Plain.Of("Interrupted " + string(r.Target) + " and all below it."))
+		return b.request(r)
+	}
+	if why := unmanaged(b); why != "" {
+		text := fmt.Sprintf("%s cannot be interrupted alone: %s This ends all work, queued too, at and below %s.", b.scene().Selected.ID.Short(), why, r.Target)
+		return m.confirm("Interrupt "+string(r.Target)+"?", text, "interrupt it", ask)
+	}
+	return ask()
 }
 
 func (m *model) stop() tea.Cmd {
-	b, r := m.bench, m.bench.control(journal.ActionStop)
-	return m.confirm("Stop "+string(r.Target)+"?", "It and all below it close for good. Its quota is not refunded.", "stop it",
-		func() tea.Cmd { return b.request(r) })
+	b, r := m.bench, control(journal.ActionStop, m.bench.scene().Selected)
+	text := "It and all below it close for good. Its quota is not refunded."
+	if why := unmanaged(b); why != "" {
+		text = "This will be refused: " + why
+	}
+	return m.confirm("Stop "+string(r.Target)+"?", text, "stop it", func() tea.Cmd { return b.request(r) })
 }
 
 func (m *model) confirm(title, text, yes string, do func() tea.Cmd) tea.Cmd {
@@ -134,7 +169,9 @@ func (f requestFields) request() (journal.Request, error) {
 	if !r.Action.CarriesMessage() {
 		return r, nil
 	}
-	r.Text, r.Wait = f.text.Value(), f.wait.Value() == "yes"
+	if r.Text, r.Wait = f.text.Value(), f.wait.Value() == "yes"; strings.TrimSpace(r.Text) == "" {
+		return r, errBlank
+	}
 	if given := f.timeout.Value(); given != "" {
 		var err error
 		if r.Timeout, err = time.ParseDuration(given); err != nil {

@@ -1,14 +1,20 @@
 package tui
 
 import (
+	"cmp"
+
 	tea "github.com/charmbracelet/bubbletea"
 
+	"github.com/rigdeck/rigdeck/core/session/journal"
+	"github.com/rigdeck/rigdeck/internal/trace"
 	"github.com/rigdeck/rigdeck/tui/internal/ink"
+	"github.com/rigdeck/rigdeck/tui/internal/tape"
 )
 
 func (b *bench) toPresent() { b.seek(b.tape.Last()) }
 
 func (b *bench) playOrPause() {
+	b.seeking = false
 	if b.status.Paused = !b.status.Paused; b.status.Paused {
 		b.host.Pause()
 		return
@@ -29,6 +35,25 @@ func (b *bench) step() {
 func (b *bench) toTrouble() {
 	b.toPresent()
 	b.host.ToTrouble()
+	b.seeking = true
+}
+
+// pointOutTrouble selects the loop at which a run to trouble has stopped, and says why.
+func (b *bench) pointOutTrouble(events []journal.Event) ink.Line {
+	if !b.seeking {
+		return nil
+	}
+	for _, event := range events {
+		if id, troubled := tape.Troubled(event); troubled {
+			b.seeking, b.selected = false, cmp.Or(id, b.selected)
+			if id == "" {
+				return nil // a failed step is in the status row already
+			}
+			told := trace.Describe(event)
+			return ink.Join(ink.Strong.Of(string(id.Short())+" "), ink.Bad.Of(words(told.Word, told.Detail)))
+		}
+	}
+	return nil
 }
 
 func (m *model) nextTrouble() tea.Cmd {

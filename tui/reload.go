@@ -1,11 +1,14 @@
 package tui
 
 import (
+	"errors"
 	"os"
+	"slices"
 	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"github.com/rigdeck/rigdeck/tui/internal/dialog"
 	"github.com/rigdeck/rigdeck/tui/internal/ink"
 )
 
@@ -50,15 +53,25 @@ func (s *source) changed() (changed bool) {
 }
 
 func (m *model) reloadIfChanged() tea.Cmd {
-	// A dialog is about the session as it is, and may hold what the user has typed.
-	if !m.showsBench() || m.bench.source == nil || m.quitting || m.opening != "" || len(m.dialogs) > 0 || !m.bench.source.changed() {
-		return nil
-	}
-	if m.bench.status.Live {
+	switch {
+	case !m.showsBench() || m.bench.source == nil || m.quitting || m.opening != "":
+	case slices.ContainsFunc(m.dialogs, isForm):
+		// What is being typed is for this session, so it stays, and the user is to see what comes of it.
+		if m.bench.source.changed() {
+			m.problem = errors.New("the file has changed: R reloads it")
+		}
+	case len(m.dialogs) > 0 || !m.bench.source.changed():
+	case m.bench.status.Live:
 		m.say(ink.Warn.Of("The file has changed. R starts a new live session of it."))
-		return nil
+	default:
+		return m.startOver()
 	}
-	return m.startOver()
+	return nil
+}
+
+func isForm(d dialog.Dialog) bool {
+	_, is := d.(*dialog.Form)
+	return is
 }
 
 // startOver plays the file anew, with the view as it was.

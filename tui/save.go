@@ -37,7 +37,7 @@ func (m *model) saveNamed() tea.Cmd {
 		}
 		return m.saveAs(name.Value(), events), nil
 	}, name)
-	form.Intro = ink.Faint.Printf("A scenario that replays events 1 to %d offline, and its golden beside it.", len(events))
+	form.Intro = ink.Block{Text: fmt.Sprintf("A scenario that replays events 1 to %d offline, and its golden beside it.", len(events)), Tone: ink.Faint}
 	return m.show(form)
 }
 

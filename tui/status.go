@@ -16,7 +16,7 @@ import (
 // clock and its id.
 func (b *bench) transport() ink.Line {
 	line := ink.Join(ink.Gap(1), b.badge())
-	if b.status.Live {
+	if b.status.Live || !b.status.Watched.IsZero() && b.tape.State().Live {
 		line = ink.Join(ink.Gap(1), (ink.Bad | ink.Inverse).Of(" LIVE "), line)
 	}
 	return ink.Join(line, ink.Plain.Of(ink.Lapse(b.scene().Now)).FitRight(7), ink.Faint.Of("  "+string(b.host.ID)+" "))
@@ -91,7 +91,7 @@ func lastReply(state *machine.State) ink.Line {
 	if reply.Text == "" {
 		return ink.Faint.Of(words(string(reply.Loop)+":", string(reply.Response), reply.Cause))
 	}
-	return ink.Join(ink.Faint.Of(string(reply.Loop)+": "), ink.Plain.Of(reply.Text))
+	return ink.Join(ink.Faint.Of(string(reply.Loop)+": "), ink.Plain.Of(words(strings.Fields(beginning(reply.Text))...)))
 }
 
 func (b *bench) drainLine(grace time.Duration) ink.Line {
@@ -101,6 +101,9 @@ func (b *bench) drainLine(grace time.Duration) ink.Line {
 	}
 	return ink.Faint.Of("Closing…")
 }
+
+// beginning returns more of a text than any few rows can show.
+func beginning(text string) string { return strings.ToValidUTF8(text[:min(len(text), 4<<10)], "") }
 
 // words joins those of its arguments that are not empty.
 func words(all ...string) string {

@@ -54,7 +54,7 @@ func (m *model) above() []ink.Line {
 		title := ink.Join(brand, ink.Strong.Of(" "+b.tape.State().Title))
 		lines = []ink.Line{ink.Spread(title, b.transport(), m.size.Width), tabs(b.page)}
 		if banner := b.approvalBanner(); banner != nil {
-			lines = append(lines, ink.Spread(banner, ink.Plain.Of(" a answers "), m.size.Width).Toned(ink.Warn|ink.Inverse))
+			lines = append(lines, ink.Spread(banner, ink.Plain.Of(when(!m.quitting, " a answers ")), m.size.Width).Toned(ink.Warn|ink.Inverse))
 		}
 		problem = cmp.Or(problem, b.status.Err, b.tape.Damage())
 	}

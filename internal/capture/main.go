@@ -46,7 +46,7 @@ func demo() (string, error) {
 	}
 	screen := tui.NewHeadless(ctx, tui.Config{Store: store}, tui.Surroundings{Examples: scenarios.FS, Folder: folder, Now: time.Now}, 150, 42)
 	// Open the demo, run to the timeout and on to the refusal, and select the lead.
-	screen.Press("enter", "r", "r", "j", "j", " ")
+	screen.Press("enter", "r", "r", " ")
 	screen.Wait(800 * time.Millisecond)
 	frame := screen.View()
 	// A fixed id keeps the file from changing when the screen has not.

@@ -22,6 +22,8 @@ type Comparison struct {
 	A, B *journal.Event
 	// Differences holds the limits, and then the outcomes, that differ at the end.
 	Differences []Difference
+	// unfinished has a remark for each session that still has work.
+	unfinished []string
 }
 
 // Compare compares two journals, each from its first event on. In looking for
@@ -41,6 +43,12 @@ func Compare(a, b []journal.Event) (Comparison, error) {
 			break
 		}
 	}
+	for i, state := range []*machine.State{stateA, stateB} {
+		if !state.Idle() {
+			c.unfinished = append(c.unfinished, fmt.Sprintf("The %s is unfinished: it has been played to %s only.",
+				[]string{"first", "second"}[i], trace.Clock(state.Now)))
+		}
+	}
 	limitsB := stateB.Limits().List()
 	for i, limit := range stateA.Limits().List() {
 		c.Differences = appendCount(c.Differences, Limit, limit.Key, limit.Value, limitsB[i].Value)
@@ -52,14 +60,14 @@ func Compare(a, b []journal.Event) (Comparison, error) {
 // Lines returns the comparison in words, safe for a terminal: where the sessions
 // part, a blank line, and a line for each difference.
 func (c Comparison) Lines() []string {
-	lines := []string{fmt.Sprintf("The sessions do the same, in all %s.", trace.Count(c.Shared, "event"))}
+	lines := []string{"The sessions' loops do the same throughout."}
 	if c.A != nil || c.B != nil {
 		lines = []string{
 			fmt.Sprintf("The sessions part after %s:", trace.Count(c.Shared, "shared event")),
 			"  first   " + describe(c.A), "  second  " + describe(c.B),
 		}
 	}
-	if len(c.Differences) == 0 {
+	if lines = append(lines, c.unfinished...); len(c.Differences) == 0 {
 		return append(lines, "", "They end with the same outcomes.")
 	}
 	lines = append(lines, "", fmt.Sprintf("They end with %s (first → second):", trace.Count(len(c.Differences), "difference")))

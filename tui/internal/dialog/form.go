@@ -12,8 +12,8 @@ import (
 
 // Form asks for some fields.
 type Form struct {
-	// Intro, if set, is a line above the fields.
-	Intro ink.Line
+	// Intro's text, if any, stands above the fields, in a few rows at most.
+	Intro ink.Block
 
 	title   string
 	fields  []*Field
@@ -44,8 +44,14 @@ func (f *Form) applying() []*Field {
 func (f *Form) View(size ink.Size) ink.Panel {
 	var lines []ink.Line
 	f.drawn = nil
-	if f.Intro != nil {
-		lines, f.drawn = []ink.Line{ink.Join(ink.Gap(1), f.Intro)}, []*Field{nil}
+	if f.Intro.Text != "" {
+		rows := ink.Wrap(f.Intro.Text, f.Intro.Tone, size.Width-1)
+		if most := max(size.Height/3, 2); len(rows) > most {
+			rows = append(rows[:most-1], ink.Faint.Of("…"))
+		}
+		for _, row := range rows {
+			lines, f.drawn = append(lines, ink.Join(ink.Gap(1), row)), append(f.drawn, nil)
+		}
 	}
 	margin, end := 0, 0
 	for _, field := range f.fields {

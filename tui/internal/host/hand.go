@@ -28,16 +28,18 @@ func (h *Host) Answer(id identity.LoopID, entry scenario.Entry) {
 
 func (h *Host) byHand(act func() error) {
 	h.do(func() {
-		if h.reopen(); h.player == nil || h.status.Err != nil {
+		if h.reopen(); !h.wake() || h.player == nil || h.status.Err != nil {
 			return
 		}
 		h.status.replayable = false
 		err := act()
 		if h.flush(); err != nil && h.status.Err == nil {
-			h.box.change(func() { h.box.news.Objection = err })
+			h.object(err)
 		}
 	})
 }
+
+func (h *Host) object(err error) { h.box.change(func() { h.box.news.Objection = err }) }
 
 // reopen restores a session that has shut down. It waits until the user acts, so
 // that a look at an old session leaves its journal as it was.
@@ -68,7 +70,7 @@ func (h *Host) close() {
 		h.status.Err = h.player.Shutdown(h.patience, h.env.Grace)
 	}
 	h.status.Err = errors.Join(h.status.Err, h.release())
-	h.status.Closed, h.follow.on = true, false
+	h.status.Closed, h.follow.on, h.dormant = true, false, nil
 }
 
 // Discard is Close for a session that a new run of its scenario replaces. It also

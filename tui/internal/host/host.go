@@ -36,7 +36,11 @@ type Host struct {
 	posted context.Context
 	post   context.CancelFunc
 
-	player *play.Player // nil if the session is read-only or closed
+	player *play.Player // nil if the session is read-only, dormant or closed
+	// dormant says how to go on with a live session that has only been looked at.
+	dormant *play.Resumption
+	// past holds the events read so far of one decision in the journal.
+	past   []journal.Event
 	status Status
 	pace   pace
 	follow follow
@@ -112,6 +116,9 @@ func (h *Host) publish() {
 		if h.status.Settled {
 			h.pace.goal = playOn
 		}
+	}
+	if h.follow.on {
+		h.status.Watched = time.Now()
 	}
 	h.status.Paused, h.status.Rushing = h.pace.goal == pause || h.pace.goal == oneStep && !h.status.Live, h.pace.goal == nextTrouble
 	h.box.change(func() { h.box.news.Status = h.status })

@@ -13,8 +13,10 @@ import (
 // Status is what the journal does not say about a session.
 type Status struct {
 	// Now is the session's clock, which runs on between events.
-	Now    time.Duration
-	Paused bool
+	Now time.Duration
+	// Watched is the wall time, if the session is one that another process may run.
+	Watched time.Time
+	Paused  bool
 	// Rushing says that playback runs to the next trouble, whatever the Speed.
 	Rushing bool
 	Speed   Speed

@@ -41,8 +41,13 @@ func Start(ctx context.Context, env Env, s *scenario.Scenario) (*Host, error) {
 	return h, nil
 }
 
+// errDormant keeps a live world from being opened.
+var errDormant = errors.New("the session is not to go on yet")
+
 // Resume goes on with a saved session. One that cannot go on here opens read-only.
-func Resume(ctx context.Context, env Env, how play.Resumption) (*Host, error) {
+// A live one that opens paused is dormant: to restore it would make its calls again,
+// so that waits until the user plays or acts.
+func Resume(ctx context.Context, env Env, how play.Resumption, paused bool) (*Host, error) {
 	h, err := find(ctx, env, how.ID)
 	if err != nil {
 		return nil, err
@@ -53,8 +58,15 @@ func Resume(ctx context.Context, env Env, how play.Resumption) (*Host, error) {
 		}
 		h.Scenario.Rig = *how.Rig
 	}
-	how.Past = func(event journal.Event) { h.box.news.Events = append(h.box.news.Events, event) }
-	player, err := play.Resume(ctx, how, h.options(h.Scenario))
+	how.Past = h.recall
+	options := h.options(h.Scenario)
+	if paused {
+		h.pace.goal = pause
+	}
+	if paused && options.Live != nil {
+		options.Live = func(context.Context, *scenario.Scenario) (*live.World, error) { return nil, errDormant }
+	}
+	player, err := play.Resume(ctx, how, options)
 	if err == nil && player.State().Live && env.Live == nil {
 		err = errors.Join(play.ErrNeedsLive, player.Close())
 	}
@@ -62,6 +74,10 @@ func Resume(ctx context.Context, env Env, how play.Resumption) (*Host, error) {
 		return watch(ctx, env, how.ID, refusal.Detail, true)
 	}
 	switch {
+	case errors.Is(err, errDormant):
+		h.dormant, h.status.Live = &how, true
+		h.publish()
+		return h, nil
 	case errors.Is(err, play.ErrNeedsLive):
 		return watch(ctx, env, how.ID, "it ran on real models and tools, so going on needs --live", false)
 	case errors.Is(err, play.ErrNoSource):
@@ -73,6 +89,32 @@ func Resume(ctx context.Context, env Env, how play.Resumption) (*Host, error) {
 	}
 	h.take(player)
 	return h, nil
+}
+
+// recall passes on an event that the journal already held, unless it has been.
+func (h *Host) recall(event journal.Event) {
+	if event.Seq <= h.follow.last {
+		return
+	}
+	if h.past = append(h.past, event); event.Final {
+		h.box.commit(h.past)
+		h.follow.last, h.past = event.Seq, h.past[:0]
+	}
+}
+
+// wake restores a dormant session. If that fails, it stays dormant.
+func (h *Host) wake() (awake bool) {
+	if h.dormant == nil {
+		return true
+	}
+	player, err := play.Resume(h.patience, *h.dormant, h.options(h.Scenario))
+	if err != nil {
+		h.object(err)
+		return false
+	}
+	h.dormant = nil
+	h.take(player)
+	return true
 }
 
 // Watch follows a session without taking it over.
@@ -125,37 +167,4 @@ func (h *Host) take(player *play.Player) {
 	h.player = player
 	h.world.Store(player.Live())
 	h.publish()
-}
-
-// follow is the place of a read-only host in a journal that another process writes.
-type follow struct {
-	on   bool
-	last journal.Seq
-	// wait is the time until the next look.
-	wait time.Duration
-}
-
-const pollEvery = 250 * time.Millisecond
-
-func (h *Host) catchUp(wall time.Duration) {
-	if h.follow.wait -= wall; !h.follow.on || h.follow.wait > 0 {
-		return
-	}
-	began, last := time.Now(), h.follow.last
-	h.read(h.patience)
-	// A journal with no owner to ask is scanned whole, so a long one is asked seldom.
-	if h.follow.wait = pollEvery; h.follow.last == last {
-		h.follow.wait = max(pollEvery, 20*time.Since(began))
-	}
-}
-
-func (h *Host) read(ctx context.Context) {
-	var events []journal.Event
-	h.status.Err = nil // the owner may have been closing the journal just then
-	for event, err := range journal.Read(ctx, h.env.Store, h.ID, h.follow.last+1) {
-		if h.status.Err = err; err == nil {
-			events, h.follow.last = append(events, event), event.Seq
-		}
-	}
-	h.box.commit(events)
 }

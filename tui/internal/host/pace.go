@@ -72,6 +72,9 @@ func (h *Host) ToTrouble() { h.aim(nextTrouble) }
 
 func (h *Host) aim(goal goal) {
 	h.do(func() {
+		if goal != pause && !h.wake() {
+			return
+		}
 		// Steps that are asked for faster than they are taken each count.
 		if h.pace.goal == oneStep && goal == oneStep && !h.status.Live {
 			h.playUntil(context.Background(), machine.Forever)

@@ -76,3 +76,22 @@ func BenchmarkTranscript(b *testing.B) {
 		b.Run(fmt.Sprintf("bytes=%d", size), func(b *testing.B) { toFrame(b, u, 'k', 'j') })
 	}
 }
+
+// BenchmarkWholeSession times what has to go through every event.
+func BenchmarkWholeSession(b *testing.B) {
+	for _, loops := range []int{10_000, 100_000} {
+		u := after(b, loops, "done")
+		u.Press("{")
+		b.Run(fmt.Sprintf("loops=%d/start-to-present", loops), func(b *testing.B) { toFrame(b, u, '}', '{') })
+		if err := u.Close(); err != nil {
+			b.Fatal(err)
+		}
+		b.Run(fmt.Sprintf("loops=%d/open", loops), func(b *testing.B) {
+			for b.Loop() {
+				if err := NewHeadless(b.Context(), u.model.config, u.model.around, 160, 48).Close(); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}

@@ -12,6 +12,7 @@ name: reviewer
 description: Use after a change. Examples: <example>
 Context: a patch is ready
 user: "Look it over"
+model: which one?
 </example>
 tools: Read, Grep
 model: opus
@@ -35,7 +36,7 @@ func TestASubagentKeepsItsTextHoweverItWasSaved(t *testing.T) {
 		got := importTree(t, tree{"other-name.md": content})
 		equal(t, got.Loops, []scenario.Loop{{
 			Name: "reviewer", Model: "opus", Tools: []string{"read_file", "search_files"},
-			Description:  "Use after a change. Examples: <example>\nContext: a patch is ready\nuser: \"Look it over\"\n</example>",
+			Description:  "Use after a change. Examples: <example>\nContext: a patch is ready\nuser: \"Look it over\"\nmodel: which one?\n</example>",
 			Instructions: "Review it.  \n\t- Keep this: indented ${AS_IS}\n\n---\nDone.",
 		}})
 		equal(t, got.outline(), "[reviewer] reviewer")

@@ -18,6 +18,7 @@ type team struct {
 	models, providers, servers, toolsets *record
 	// denied takes tools away, and asked makes them ask.
 	denied, asked []restriction
+	permissions   *yaml.Node
 }
 
 // readTeam adds a docker-agent file's agents. It reads every version of the format
@@ -37,7 +38,7 @@ func (s spot) readTeam(content string) {
 	}
 	t := &team{
 		spot: s, models: recordOf(top.take("models")), providers: recordOf(top.take("providers")),
-		servers: recordOf(top.take("mcps")), toolsets: recordOf(top.take("toolsets")),
+		servers: recordOf(top.take("mcps")), toolsets: recordOf(top.take("toolsets")), permissions: top.take("permissions"),
 	}
 	t.denied, t.asked = s.dockerRestrictions(top)
 	var agents []*agent
@@ -86,11 +87,8 @@ func (t *team) agent(definition *field) *agent {
 		a.include(file)
 	}
 	a.Model = t.agentModel(a, settings.take("model"))
-	handoffs := slices.Concat(items(settings.take("handoffs")), items(settings.take("force_handoff")))
-	if a.wants = slices.Concat(items(settings.take("sub_agents")), handoffs); len(handoffs) > 0 {
-		a.at(handoffs[0]).note("made its handoffs delegates: each gets a message, not the conversation, and answers back")
-	}
 	t.equip(a, settings)
+	t.delegate(a, settings)
 	a.dropRest(settings, "")
 	return a
 }

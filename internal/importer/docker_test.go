@@ -128,6 +128,20 @@ func TestAnAgentGetsNoMoreToolsThanItHad(t *testing.T) {
 	}
 }
 
+func TestDelegationThatTheSourceDeniesIsDropped(t *testing.T) {
+	for permissions, want := range map[string]string{
+		"deny: [transfer_task]": "[root a] root[b] a b",
+		"deny: ['*']":           "[root a b] root a b",
+		"ask: [transfer_task]":  "[root] root[a b] a b",
+	} {
+		got := importTree(t, tree{"team.yaml": "permissions: {" + permissions + "}\nagents: {root: {sub_agents: [a], handoffs: [b]}, a: {}, b: {}}"})
+		equal(t, got.outline(), want)
+		contains(t, got.notes, "root: dropped")
+	}
+	got := importTree(t, tree{"team.yaml": "agents: {root: {sub_agents: [a], toolsets: [{type: background_agents, tools: [list_background_agents]}]}, a: {}}"})
+	equal(t, got.Loops[0].Managed, false)
+}
+
 func TestReadingAsksWhereTheSourceAsked(t *testing.T) {
 	got := importTree(t, tree{"team.yaml": "permissions: {ask: ['read_*']}\nagents: {root: {toolsets: [{type: filesystem}]}}"})
 	equal(t, fmt.Sprint(got.Loops[0].Authority), "map[read:ask]")

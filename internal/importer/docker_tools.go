@@ -61,6 +61,8 @@ func (t *team) toolset(a *agent, n *yaml.Node) []grant {
 	filter, onlyReads := settings.take("tools"), isSet(settings.take("readonly", "read_only"))
 	var grants []grant
 	switch {
+	case kind == "background_agents" && (onlyReads || filter != nil && !slices.Contains(here.filterNames(filter), runInBackground)):
+		here.note("dropped the toolset %s: it may not use %s", kind, runInBackground)
 	case kind == "background_agents":
 		a.Managed = true
 		here.note("made background_agents the managed style of delegation")

@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"bytes"
 	"regexp"
 	"slices"
 	"strings"
@@ -64,9 +65,10 @@ type rawField struct {
 func splitKeys(lines string, skipped int) (fields []*field) {
 	var raw []*rawField
 	current := &rawField{key: &yaml.Node{}}
+	offset, lastClose := 0, strings.LastIndex(lines, "</example>")
 	for line := range strings.Lines(lines) {
-		skipped++
-		if match := keyLine.FindStringSubmatch(line); match != nil && current.endsAt(fold(match[2]), match[1] != "") {
+		skipped, offset = skipped+1, offset+len(line)
+		if match := keyLine.FindStringSubmatch(line); match != nil && current.endsAt(fold(match[2]), match[1] != "", offset <= lastClose) {
 			current = &rawField{key: &yaml.Node{Value: match[2], Line: skipped, Column: len(match[1]) + 1}}
 			raw, line = append(raw, current), line[len(match[0]):]
 		}
@@ -80,12 +82,17 @@ func splitKeys(lines string, skipped int) (fields []*field) {
 
 // endsAt reports whether a line that looks like a key is one. A description often
 // goes on with lines such as "user: ...". To miss a limit would grant every tool.
-func (r *rawField) endsAt(key string, indented bool) bool {
+// closesLater says that some <example> block ends after the line.
+func (r *rawField) endsAt(key string, indented, closesLater bool) bool {
 	current := fold(r.key.Value)
 	if indented {
 		return slices.Contains(limitingKeys, key) && !slices.Contains(nestingKeys, current) && !blockHeader.Match(r.text)
 	}
-	return current != "description" || slices.Contains(knownKeys, key)
+	if current != "description" {
+		return true
+	}
+	inExample := bytes.LastIndex(r.text, []byte("<example>")) > bytes.LastIndex(r.text, []byte("</example>"))
+	return slices.Contains(knownKeys, key) && (!inExample || !closesLater || key == "hooks" || slices.Contains(limitingKeys, key))
 }
 
 // value reads the text as YAML if it is that, and else as it stands.

@@ -103,6 +103,7 @@ func TestTextAndUsageAreFoundWhereverServicesPutThem(t *testing.T) {
 		hi + chunk(`{"usage":{"prompt_tokens":9,"completion_tokens":1}}`) + chunk(`{"usage":{`+counts+`}}`) + done: plain,
 		hi + stop + chunk(`{"usage":{`+counts+`,"total_tokens":30,"prompt_cache_hit_tokens":4}}`):                  {Input: 9, Output: 21, Cached: 4},
 		hi + stop + chunk(`{"usage":{`+counts+`,"completion_tokens_details":{"reasoning_tokens":5}}}`):             {Input: 9, Output: 7},
+		hi + stop + chunk(`{"usage":{"total_tokens":11}}`):                                                         {Output: 11},
 		`{"choices":[{"message":{"content":"hi"}}],"usage":{` + counts + `}}`:                                      plain,
 	} {
 		if reply, err := infer(t, raw); reply.Text != "hi" || reply.Usage != want || err != nil {

@@ -3,6 +3,7 @@ package openai
 import (
 	"cmp"
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -36,7 +37,6 @@ type assembler struct {
 	request *loop.Request
 	source  portable.Source
 
-	answered      bool // a choice has come
 	text, refusal strings.Builder
 	thoughts      thoughts
 	calls         draftCalls
@@ -68,7 +68,6 @@ func (a *assembler) addChoice(choice gjson.Result) remote.Step {
 	var delta, message gjson.Result
 	var finish string
 	for name, value := range choice.ForEach {
-		a.answered = true
 		switch name.Str {
 		case "delta":
 			delta = value
@@ -161,9 +160,7 @@ func (a *assembler) setUsage(usage gjson.Result) {
 	if reasoning := count("completion_tokens_details.reasoning_tokens"); reasoning > output {
 		output += reasoning
 	}
-	if input > 0 {
-		output = max(output, count("total_tokens")-input)
-	}
+	output = max(output, count("total_tokens")-cmp.Or(input, a.usage.Input))
 	cached := max(count("prompt_tokens_details.cached_tokens"), count("prompt_cache_hit_tokens"), count("cached_tokens"))
 	a.usage = loop.Usage{Input: cmp.Or(input, a.usage.Input), Output: cmp.Or(output, a.usage.Output), Cached: cmp.Or(cached, a.usage.Cached)}
 }
@@ -178,7 +175,8 @@ func (a *assembler) failure() error {
 		return remote.Refused("finish reason " + a.finish)
 	case endings[a.finish] == failed:
 		return remote.Transient("the reply ended with finish reason " + a.finish)
-	case !a.answered, a.finish == "tool_calls" && len(a.calls.list) == 0 && a.text.Len() == 0:
+	// Only a reason such as "stop" shows that a reply was meant to be empty.
+	case len(a.calls.list) == 0 && a.text.Len() == 0 && slices.Contains([]string{"", "tool_calls", "function_call"}, a.finish):
 		return remote.ErrEndedEarly
 	}
 	return nil

@@ -25,6 +25,7 @@ func TestTransientFaultsAreRetriedVisiblyAndNeverAnswer(t *testing.T) {
 			"529":             {Status: 529},
 			"ended before":    {Text: "half", Fault: modeltest.EndEarly},
 			"before the":      {Raw: "data: [DONE]\n\n"},
+			"stream ended":    {Raw: `data: {"choices":[{"delta":{"role":"assistant"}}]}` + "\n\ndata: [DONE]\n\n"},
 			"broke off":       {Text: "half", Fault: modeltest.Drop},
 			"Overloaded":      {Text: "half", Fault: modeltest.StreamError},
 			"other than JSON": {Raw: half + `data: {"choi`},

@@ -109,6 +109,14 @@ func (u *user) wantNoSecretIn(where, text string) {
 	}
 }
 
+func (u *user) wantNoSecretInTheStore() {
+	u.must(filepath.WalkDir(filepath.Join(u.dir, "store"), func(path string, _ fs.DirEntry, err error) error {
+		content, _ := os.ReadFile(path)
+		u.wantNoSecretIn(path, string(content))
+		return err
+	}))
+}
+
 func outcomes(r report.Report) report.Report {
 	r.Steps, r.Session, r.ElapsedMS = nil, "", 0
 	return r
@@ -148,11 +156,7 @@ func TestALiveTeamWithAnApprovalExportsToAnOfflineTest(t *testing.T) {
 	id := u.sessions()[0].ID
 	original := u.report("sessions", "show", id)
 	u.run("sessions", "export", id, "--out", "replay.yaml")
-	u.must(filepath.WalkDir(filepath.Join(u.dir, "store"), func(path string, _ fs.DirEntry, err error) error {
-		content, _ := os.ReadFile(path)
-		u.wantNoSecretIn(path, string(content))
-		return err
-	}))
+	u.wantNoSecretInTheStore()
 	u.wantNoSecretIn("the export", u.read("replay.yaml"))
 
 	server.Close()
@@ -183,6 +187,37 @@ func TestWithNoTerminalNothingIsStartedOrApprovedUnasked(t *testing.T) {
 	if u.read("proof") != "" {
 		t.Error("the command ran")
 	}
+}
+
+func TestTheCallsOfAReplySeeItsEarlierChanges(t *testing.T) {
+	t.Parallel()
+	u, calls := newUser(t), []loop.ToolCall{modeltest.Call("write_file", `{"path":"count","content":"0"}`)}
+	for i := range 20 {
+		calls = append(calls, modeltest.Call("write_file", fmt.Sprintf(`{"path":"count","content":"%d"}`, i+1)))
+	}
+	calls = append(calls, modeltest.Call("shell", `{"command":"cp count seen"}`))
+	u.writeTeam(modeltest.New(t, team([]string{"count"}, func(_ string, request modeltest.Request) modeltest.Reply {
+		return calling(request, calls...)
+	})), "write: allow, exec: allow")
+	if u.run("run", "team.yaml", "--live", "--prompt", "Go", "--allow-mcp"); u.read("count") != "20" || u.read("seen") != "20" {
+		t.Errorf("the file holds %s, and the shell saw %s", u.read("count"), u.read("seen"))
+	}
+}
+
+func TestNoSecretIsSavedFromAPromptAReplyOrTheRigsFile(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	u.writeTeam(modeltest.New(t, team([]string{"read"}, func(_ string, request modeltest.Request) modeltest.Reply {
+		reply := calling(request, modeltest.Call("search_files", `{"pattern":"`+apiKey+`"}`), modeltest.Call("read_file", `{"path":"team.yaml"}`))
+		reply.Text += apiKey
+		return reply
+	})), "")
+	_, said := u.exits(0, "run", "team.yaml", "--live", "--prompt", "Why is "+apiKey+" refused?", "--allow-mcp")
+	id := u.sessions()[0].ID
+	u.run("sessions", "resume", id, "--live", "--prompt", "I said "+apiKey, "--allow-mcp")
+	u.wantNoSecretIn("stderr", said)
+	u.wantIn(u.run("sessions", "export", id), "Why is [secret:TEAM_KEY] refused?", "DOCS_TOKEN: [secret:DOCS_TOKEN]")
+	u.wantNoSecretInTheStore()
 }
 
 func TestASignalDrainsClosesAndLeavesNoProcess(t *testing.T) {

@@ -34,8 +34,7 @@ func (s *Server) Target() string {
 // be given through ${NAME}.
 func (s *Server) Variables() []string { return slices.Sorted(maps.Keys(s.variables)) }
 
-// SecretEnv names those of Variables whose values are removed from results. Add
-// them to the SecretEnv of a session's other tools, so that none shows them.
-func (s *Server) SecretEnv() []string {
-	return slices.DeleteFunc(s.Variables(), func(name string) bool { return !s.variables[name] })
-}
+// Secrets returns the values among the server's settings that are removed from its
+// results, with their names. Give them to a session's other tools, so that none
+// shows them.
+func (s *Server) Secrets() map[string]string { return maps.Clone(s.own) }

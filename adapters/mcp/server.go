@@ -3,6 +3,7 @@
 package mcp
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -46,6 +47,8 @@ type Config struct {
 	// SecretEnv names variables that hold keys. Their values are removed from
 	// results and errors, as are those of the providers' usual variables.
 	SecretEnv []string
+	// Secrets maps further values to be removed to the names that stand for them.
+	Secrets map[string]string
 
 	OpenTimeout, CallTimeout time.Duration
 }
@@ -55,7 +58,8 @@ type Server struct {
 	config    Config
 	endpoint  *url.URL          // nil for a command
 	settings  map[string]string // Env or Headers, expanded
-	variables map[string]bool   // those referred to, and whether each is secret
+	variables map[string]bool   // those referred to
+	own       map[string]string // the secrets among its settings, with their names
 	secrets   *process.Secrets
 }
 
@@ -64,7 +68,10 @@ var _ loop.ToolServer = (*Server)(nil)
 // New checks config and expands its variables. It starts nothing.
 func New(config Config) (*Server, error) {
 	config.Command, config.Env = slices.Clone(config.Command), maps.Clone(config.Env)
-	s := &Server{config: config, settings: map[string]string{}, variables: map[string]bool{}, secrets: process.NewSecrets(config.SecretEnv)}
+	s := &Server{
+		config: config, settings: map[string]string{}, variables: map[string]bool{}, own: map[string]string{},
+		secrets: process.NewSecrets(config.SecretEnv, config.Secrets),
+	}
 	err := s.check()
 	if err == nil {
 		err = errors.Join(s.expandAll("env", config.Env, variableName), s.expandAll("header", config.Headers, headerName))
@@ -103,10 +110,10 @@ func (s *Server) parseURL() error {
 	}
 	s.endpoint = endpoint
 	password, _ := endpoint.User.Password()
-	s.secrets.Add("url", password)
+	s.conceal("url", password)
 	for name, values := range endpoint.Query() {
 		if process.LooksSecret(name) {
-			s.secrets.Add("url", values[0])
+			s.conceal("url", values[0])
 		}
 	}
 	return nil
@@ -151,7 +158,8 @@ func (s *Server) expand(template string) (expanded string, err error) {
 		case !set:
 			err = fmt.Errorf("the variable %s is not set", name)
 		}
-		s.variables[name] = s.conceal(name, value)
+		s.variables[name] = true
+		s.conceal(name, value)
 		return value
 	})
 	return expanded, err
@@ -159,12 +167,12 @@ func (s *Server) expand(template string) (expanded string, err error) {
 
 // conceal makes value a secret, unless every server gets it anyway or it is the
 // path of a file: results would be useless without those.
-func (s *Server) conceal(name, value string) (secret bool) {
-	if _, err := os.Stat(value); process.Base.Has(name) || err == nil && filepath.IsAbs(value) {
-		return false
+func (s *Server) conceal(name, value string) {
+	if _, err := os.Stat(value); value == "" || process.Base.Has(name) || err == nil && filepath.IsAbs(value) {
+		return
 	}
 	s.secrets.Add(name, value)
-	return true
+	s.own[value] = cmp.Or(s.own[value], name)
 }
 
 // Name implements loop.ToolServer.

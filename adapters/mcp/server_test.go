@@ -3,6 +3,7 @@ package mcp_test
 import (
 	"context"
 	"encoding/json"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -112,7 +113,7 @@ func TestAPathIsGivenButIsNoSecret(t *testing.T) {
 	t.Setenv("FOLDER", t.TempDir())
 	t.Setenv("MINE", "token-0123456789")
 	server := newServer(t, mcp.Config{Command: []string{"server"}, Env: settings{"A": "${FOLDER} ${PATH} ${MINE}"}})
-	if got := server.SecretEnv(); !slices.Equal(got, []string{"MINE"}) || len(server.Variables()) != 3 {
+	if got := slices.Collect(maps.Values(server.Secrets())); !slices.Equal(got, []string{"MINE"}) || len(server.Variables()) != 3 {
 		t.Errorf("got %v of %v", got, server.Variables())
 	}
 }

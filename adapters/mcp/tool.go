@@ -76,15 +76,16 @@ func (t tool) Call(ctx context.Context, request loop.ToolRequest) (string, error
 }
 
 func (t tool) call(ctx context.Context, arguments json.RawMessage) (*sdk.CallToolResult, error) {
-	life := t.set.life
-	if err := context.Cause(life); err != nil {
-		return nil, err
-	}
 	timeout := cmp.Or(t.set.server.config.CallTimeout, DefaultCallTimeout)
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	defer time.AfterFunc(timeout, func() { cancel(fmt.Errorf("no answer within %v", timeout)) }).Stop()
-	defer context.AfterFunc(life, func() { cancel(context.Cause(life)) })()
+	defer context.AfterFunc(t.set.life, func() { cancel(errClosed) })()
+	c, err := t.set.connection(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer context.AfterFunc(c.life, func() { cancel(context.Cause(c.life)) })()
 
 	params := &sdk.CallToolParams{Name: t.name} // the SDK changes it, so each call has its own
 	if len(arguments) > 0 {
@@ -94,7 +95,7 @@ func (t tool) call(ctx context.Context, arguments json.RawMessage) (*sdk.CallToo
 	returned := make(chan error, 1)
 	go func() { // writing to a server that does not read ignores ctx
 		var err error
-		result, err = t.set.session.CallTool(ctx, params)
+		result, err = c.session.CallTool(ctx, params)
 		returned <- err
 	}()
 	select {

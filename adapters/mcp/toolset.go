@@ -1,12 +1,10 @@
 package mcp
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
-	"sync"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -14,46 +12,32 @@ import (
 	"github.com/rigdeck/rigdeck/internal/plain"
 )
 
-const (
-	maxMessage = 64 << 20
-	// maxTools ends a list whose pages never do.
-	maxTools = 2000
-)
+// maxTools ends a list whose pages never do.
+const maxTools = 2000
 
-// link is the way to a server.
-type link interface {
-	sdk.Transport
-	// close ends the link gently.
-	close()
-	// fail ends it now, and returns cause or a better account of what went wrong.
-	fail(cause error) error
-}
+var errClosed = errors.New("the server has been closed")
 
 // toolset is an open server.
 type toolset struct {
-	server  *Server
-	link    link
-	session *sdk.ClientSession
-	tools   []loop.Tool
-
-	life     context.Context // its cause is why calls fail
-	end      context.CancelCauseFunc
-	watching sync.WaitGroup
+	server *Server
+	tools  []loop.Tool
+	// current holds the connection whenever nobody is replacing it. It is a channel
+	// and not a mutex so that a call can be cancelled while it waits.
+	current chan *connection
+	life    context.Context
+	end     context.CancelCauseFunc
 }
 
 // Open implements loop.ToolServer. If it fails, it leaves nothing running.
 func (s *Server) Open(ctx context.Context) (loop.Toolset, error) {
-	t := &toolset{server: s}
-	if err := t.open(ctx); err != nil {
+	t := &toolset{server: s, current: make(chan *connection, 1)}
+	c, err := s.connect(ctx, t.list)
+	if err != nil {
 		_, err = s.secrets.Result("", fmt.Errorf("%s: %w", s.place(), err))
 		return nil, err
 	}
+	t.current <- c
 	t.life, t.end = context.WithCancelCause(context.Background())
-	t.watching.Go(func() {
-		if err := t.session.Wait(); t.life.Err() == nil {
-			t.end(t.link.fail(cmp.Or(err, sdk.ErrConnectionClosed)))
-		}
-	})
 	return t, nil
 }
 
@@ -65,35 +49,12 @@ func (s *Server) place() string {
 	return plain.ShellWord(s.config.Command[0])
 }
 
-func (t *toolset) open(ctx context.Context) (err error) {
-	timeout := cmp.Or(t.server.config.OpenTimeout, DefaultOpenTimeout)
-	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("no answer as an MCP server within %v", timeout))
-	defer cancel()
-	if t.server.endpoint != nil {
-		t.link = t.server.newRemote()
-	} else if t.link, err = t.server.startChild(); err != nil {
-		return err
-	}
-	client := sdk.NewClient(&sdk.Implementation{Name: "rigdeck", Version: "1"}, &sdk.ClientOptions{Capabilities: &sdk.ClientCapabilities{}})
-	if t.session, err = client.Connect(ctx, t.link, nil); err == nil {
-		err = t.list(ctx)
-	}
-	if err == nil {
-		return nil
-	}
-	err = t.link.fail(cmp.Or(context.Cause(ctx), err))
-	if t.session != nil {
-		_ = t.session.Close() // err says more
-	}
-	return err
-}
-
-func (t *toolset) list(ctx context.Context) error {
-	if offers := t.session.InitializeResult().Capabilities; offers != nil && offers.Tools == nil {
+func (t *toolset) list(ctx context.Context, session *sdk.ClientSession) error {
+	if offers := session.InitializeResult().Capabilities; offers != nil && offers.Tools == nil {
 		return errors.New("the server offers no tools")
 	}
 	listed, count := map[string]bool{}, 0
-	for described, err := range t.session.Tools(ctx, nil) {
+	for described, err := range session.Tools(ctx, nil) {
 		if err != nil {
 			return err
 		}
@@ -109,17 +70,33 @@ func (t *toolset) list(ctx context.Context) error {
 
 func (t *toolset) Tools() []loop.Tool { return slices.Clone(t.tools) }
 
+// connection returns one to call on, or why there is none. The SDK ends a connection
+// at any HTTP 4xx, such as that of an expired session, so a URL is connected to again.
+func (t *toolset) connection(ctx context.Context) (*connection, error) {
+	var c *connection
+	select {
+	case c = <-t.current:
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
+	defer func() { t.current <- c }()
+	if c.life.Err() != nil && t.life.Err() == nil && t.server.endpoint != nil {
+		fresh, err := t.server.connect(ctx, nil)
+		if err != nil {
+			return nil, err
+		}
+		c.close()
+		c = fresh
+	}
+	return c, context.Cause(c.life)
+}
+
 // Close fails the calls in flight and ends the server. A server that has died,
 // or dies badly now, has cost nothing more, so that is no error.
 func (t *toolset) Close() error {
-	t.end(errors.New("the server has been closed"))
-	// Side by side: the session's Close waits for a write that a stuck server may
-	// never read.
-	var closing sync.WaitGroup
-	closing.Go(t.link.close)
-	_ = t.session.Close()
-	closing.Wait()
-	t.watching.Wait()
-	t.link.close()
+	t.end(errClosed)
+	c := <-t.current
+	c.close()
+	t.current <- c
 	return nil
 }

@@ -56,7 +56,7 @@ func (t tool[A]) Spec() loop.ToolSpec {
 		}
 	}
 	encoded, _ := json.Marshal(schema) // strings always encode
-	return loop.ToolSpec{Name: t.name, Description: t.description, Schema: encoded, Capability: t.capability}
+	return loop.ToolSpec{Name: t.name, Description: t.description, Schema: encoded, Capability: t.capability, Ordered: t.capability == loop.CapabilityWrite}
 }
 
 func (t tool[A]) Call(ctx context.Context, request loop.ToolRequest) (string, error) {

@@ -31,6 +31,8 @@ type Config struct {
 	// their values are removed from every result. The providers' usual variables
 	// are always treated so.
 	SecretEnv []string
+	// Secrets maps further values to be removed to the names that stand for them.
+	Secrets map[string]string
 	// PassEnv names variables that the shell gets besides the usual ones.
 	PassEnv []string
 	// ShellTimeout bounds a command whose call sets no timeout.
@@ -60,7 +62,7 @@ func Open(config Config) (*Workspace, error) {
 	if config.ShellTimeout < 0 {
 		return nil, fmt.Errorf("workspace: the shell timeout %v is negative", config.ShellTimeout)
 	}
-	w := &Workspace{secrets: process.NewSecrets(config.SecretEnv), shellTimeout: cmp.Or(config.ShellTimeout, DefaultShellTimeout)}
+	w := &Workspace{secrets: process.NewSecrets(config.SecretEnv, config.Secrets), shellTimeout: cmp.Or(config.ShellTimeout, DefaultShellTimeout)}
 	if err := w.locate(config); err != nil {
 		return nil, fmt.Errorf("workspace %s: %w", cmp.Or(config.Dir, "."), reason(err))
 	}

@@ -48,6 +48,9 @@ type ToolSpec struct {
 	// Capability is what a loop's authority must grant. Only a tool that needs
 	// CapabilityRead is run again after a crash.
 	Capability Capability
+	// Ordered holds a loop's later calls, to any tool, until a call to this one has
+	// returned. It suits a quick change that they may build on.
+	Ordered bool
 }
 
 // ToolRequest is one admitted call to a Tool.

@@ -34,20 +34,20 @@ func (f *liveFlags) register(command *cobra.Command) {
 	command.Flags().DurationVar(&f.grace, "grace", session.DefaultGrace, "with --live, how long work in flight may go on at a shutdown")
 }
 
-func (a *app) wiring(attended live.Config, consent func(context.Context, []string) error) wiring.Config {
+func (a *app) wiring(attended live.Config, unasked bool, consent func(context.Context, []string) error) wiring.Config {
 	// The default store is hidden even when another is in use: it has sessions too.
 	hidden := []string{defaultStore()}
 	if a.saves() {
 		hidden = append(hidden, a.storePath())
 	}
-	return wiring.Config{Workspace: a.live.workspace, Hidden: hidden, Live: attended, Consent: consent}
+	return wiring.Config{Workspace: a.live.workspace, Hidden: hidden, Live: attended, Consent: consent, Unasked: unasked}
 }
 
 var errNoConsent = errors.New("no MCP server was started: that needs your consent, on a terminal or with --allow-mcp")
 
 func (a *app) openLiveInWorkbench(ctx context.Context, s *scenario.Scenario, screen tui.Attendance) (*live.World, error) {
 	attended := live.Config{ManualApprovals: true, Progress: screen.Progress}
-	return wiring.Open(ctx, s, a.wiring(attended, func(ctx context.Context, servers []string) error {
+	return wiring.Open(ctx, s, a.wiring(attended, a.live.allowMCP, func(ctx context.Context, servers []string) error {
 		if a.live.allowMCP || screen.Consent(ctx, servers) {
 			return nil
 		}
@@ -56,11 +56,11 @@ func (a *app) openLiveInWorkbench(ctx context.Context, s *scenario.Scenario, scr
 }
 
 func (a *app) openLiveOnTerminal(ctx context.Context, s *scenario.Scenario) (*live.World, error) {
-	attended := live.Config{Progress: a.reportRetry, ManualApprovals: s.AnswersApprovals()}
+	attended := live.Config{Progress: a.reportRetry, AskInOrder: true, ManualApprovals: s.AnswersApprovals()}
 	if !attended.ManualApprovals {
 		attended.Approver = a.approver()
 	}
-	return wiring.Open(ctx, s, a.wiring(attended, func(ctx context.Context, servers []string) error {
+	return wiring.Open(ctx, s, a.wiring(attended, a.live.allowMCP || !canAsk(), func(ctx context.Context, servers []string) error {
 		a.warn("This rig starts MCP servers:")
 		for _, server := range servers {
 			a.warn("  %s", plain.Line(server))

@@ -27,10 +27,12 @@ type binding struct {
 	loop.Mode
 	specs []loop.ToolSpec
 	tools map[string]loop.Tool
+	// ordered names the tools whose spec is Ordered.
+	ordered map[string]bool
 }
 
 func (b *binding) add(spec loop.ToolSpec, tool loop.Tool) {
-	b.specs, b.tools[spec.Name] = append(b.specs, spec), tool
+	b.specs, b.tools[spec.Name], b.ordered[spec.Name] = append(b.specs, spec), tool, spec.Ordered
 }
 
 // offer returns the tools that l's authority does not deny.
@@ -73,7 +75,7 @@ func (w *World) Open(ctx context.Context) error {
 }
 
 func (w *World) bind(ctx context.Context, mode loop.Mode, served map[string][]loop.Tool) (*binding, error) {
-	bound := &binding{Mode: mode, tools: map[string]loop.Tool{}}
+	bound := &binding{Mode: mode, tools: map[string]loop.Tool{}, ordered: map[string]bool{}}
 	for _, tool := range mode.Tools {
 		bound.add(tool.Spec(), tool)
 	}

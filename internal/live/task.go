@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/rigdeck/rigdeck/core/loop"
 	"github.com/rigdeck/rigdeck/core/session/journal"
@@ -15,12 +16,13 @@ import (
 
 // task is a job that runs a user's code on a goroutine.
 type task struct {
-	job    machine.Job
-	cancel context.CancelFunc
-	reply  loop.Reply
-	result string
-	err    error
-	cause  string // err's text
+	job      machine.Job
+	cancel   context.CancelFunc
+	reply    loop.Reply
+	result   string
+	err      error
+	cause    string // err's text
+	returned sync.WaitGroup
 }
 
 // Start implements driver.World.
@@ -42,7 +44,9 @@ func (w *World) Drop(job journal.Seq) {
 	w.timers.Remove(job)
 	if t := w.tasks[job]; t != nil {
 		delete(w.tasks, job)
-		t.cancel()
+		if t.cancel(); t.job.Kind == machine.ToolJob && w.ordered[t.job.Loop] == t {
+			delete(w.ordered, t.job.Loop)
+		}
 	}
 }
 
@@ -64,7 +68,7 @@ func (w *World) callModel(job machine.Job) {
 	if request.Model.Temperature != nil {
 		request.Model.Temperature = new(*request.Model.Temperature)
 	}
-	w.spawn(job, func(ctx context.Context, t *task) (err error) {
+	w.spawn(job, nil, func(ctx context.Context, t *task) (err error) {
 		if watch := w.config.Progress; watch != nil {
 			request.Progress = func(progress loop.Progress) {
 				if ctx.Err() == nil {
@@ -75,8 +79,12 @@ func (w *World) callModel(job machine.Job) {
 		t.reply, err = bound.Client.Infer(ctx, request)
 		// The reply becomes history, and the client may reuse its buffers.
 		t.reply.Reasoning, t.reply.Calls = slices.Clone(t.reply.Reasoning), slices.Clone(t.reply.Calls)
+		t.reply.Text = w.WithoutKeys(t.reply.Text)
 		for i := range t.reply.Calls {
-			t.reply.Calls[i].Arguments = slices.Clone(t.reply.Calls[i].Arguments)
+			call := &t.reply.Calls[i]
+			if call.Arguments = slices.Clone(call.Arguments); w.config.Redact != nil {
+				call.Arguments = []byte(w.config.Redact(string(call.Arguments)))
+			}
 		}
 		return err
 	})
@@ -84,15 +92,19 @@ func (w *World) callModel(job machine.Job) {
 
 func (w *World) callTool(job machine.Job) {
 	l, name := job.Loop, job.Call.Name
-	tool := w.bindings[modeKey{l.Agent.Name, l.Mode}].tools[name]
+	bound := w.bindings[modeKey{l.Agent.Name, l.Mode}]
+	tool := bound.tools[name]
 	request := loop.ToolRequest{Loop: l.ID, Provenance: l.Provenance, CallID: job.Call.ID, Arguments: slices.Clone(job.Call.Object())}
-	w.spawn(job, func(ctx context.Context, t *task) (err error) {
+	t := w.spawn(job, w.ordered[l], func(ctx context.Context, t *task) (err error) {
 		if tool == nil {
 			return fmt.Errorf("the server has no tool %q", name)
 		}
 		t.result, err = tool.Call(ctx, request)
 		return err
 	})
+	if bound.ordered[name] {
+		w.ordered[l] = t
+	}
 }
 
 func (w *World) ask(job machine.Job) {
@@ -100,22 +112,28 @@ func (w *World) ask(job machine.Job) {
 		return
 	}
 	approval := job.Call.Approval()
-	w.spawn(job, func(ctx context.Context, _ *task) error {
+	t := w.spawn(job, w.lastAsked, func(ctx context.Context, _ *task) error {
 		if w.config.Approver == nil {
 			return errors.New(machine.NobodyToAsk)
 		}
 		approval.Preview = w.Preview(approval)
 		return w.config.Approver(ctx, approval)
 	})
+	if w.config.AskInOrder {
+		w.lastAsked = t
+	}
 }
 
-func (w *World) spawn(job machine.Job, work func(context.Context, *task) error) {
+// spawn begins a task, once the task before it, if there is one, has returned.
+func (w *World) spawn(job machine.Job, before *task, work func(context.Context, *task) error) *task {
 	ctx, cancel := context.WithCancel(w.ctx)
 	t := &task{job: job, cancel: cancel, err: errExited, cause: errExited.Error()}
 	w.tasks[job.ID] = t
 	w.running.Add(1)
+	t.returned.Add(1)
 	go func() {
 		defer w.running.Done()
+		defer t.returned.Done()
 		defer func() {
 			if value := recover(); value != nil {
 				t.err = panicked(value)
@@ -123,10 +141,16 @@ func (w *World) spawn(job machine.Job, work func(context.Context, *task) error) 
 			}
 			w.Post(func(m *machine.Machine) { w.finish(m, t) })
 		}()
+		if before != nil {
+			if before.returned.Wait(); ctx.Err() != nil {
+				return // it was dropped meanwhile
+			}
+		}
 		if t.err = work(ctx, t); t.err != nil {
 			t.cause = t.err.Error()
 		}
 	}()
+	return t
 }
 
 // errExited is a task's error until its work returns, which after

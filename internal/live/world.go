@@ -22,11 +22,15 @@ type Config struct {
 	Definitions []loop.Definition
 	// Approver answers approvals: nil approves, and an error denies with its text.
 	Approver func(context.Context, report.Approval) error
+	// AskInOrder gives the Approver one call at a time, oldest first.
+	AskInOrder bool
 	// ManualApprovals leaves approvals open for an operator. With neither this nor
 	// an Approver nobody can answer, and they are denied.
 	ManualApprovals bool
 	// Progress, if set, hears from model calls while they run, on their goroutines.
 	Progress func(identity.LoopID, loop.Progress)
+	// Redact, if set, takes the models' keys out of a reply or a message.
+	Redact func(string) string
 	// Owned, if set, is closed with the world, after the tool servers.
 	Owned io.Closer
 }
@@ -46,6 +50,9 @@ type World struct {
 
 	tasks   map[journal.Seq]*task
 	running sync.WaitGroup
+	// ordered holds each loop's newest open call to an Ordered tool.
+	ordered   map[*machine.Loop]*task
+	lastAsked *task
 
 	mutex sync.Mutex
 	inbox []func(*machine.Machine)
@@ -61,7 +68,18 @@ const inputsPerCommit = 768
 
 // New returns a world whose tool servers are not yet open.
 func New(config Config) *World {
-	return &World{config: config, ctx: context.Background(), tasks: map[journal.Seq]*task{}, wake: make(chan struct{}, 1)}
+	return &World{
+		config: config, ctx: context.Background(), wake: make(chan struct{}, 1),
+		tasks: map[journal.Seq]*task{}, ordered: map[*machine.Loop]*task{},
+	}
+}
+
+// WithoutKeys returns a text as the journal may have it.
+func (w *World) WithoutKeys(text string) string {
+	if w.config.Redact == nil {
+		return text
+	}
+	return w.config.Redact(text)
 }
 
 // Post hands an input to the driver's goroutine. Inputs that arrive during one

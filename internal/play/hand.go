@@ -36,6 +36,10 @@ func (p *Player) Act(ctx context.Context, step scenario.Step) (machine.Result, e
 	if step.Op == scenario.OpRestart {
 		return result, p.restart(ctx, &step)
 	}
+	if step.Request != nil && p.live != nil {
+		step.Request = new(*step.Request)
+		step.Request.Text = p.live.WithoutKeys(step.Request.Text)
+	}
 	err := p.driver.Do(func(m *machine.Machine) { result = perform(m, &step) })
 	return result, err
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"regexp"
 	"slices"
@@ -26,11 +27,15 @@ type Secrets struct {
 
 type secret struct{ value, placeholder string }
 
-// NewSecrets returns the values of these variables and of the providers' usual ones.
-func NewSecrets(variables []string) *Secrets {
+// NewSecrets returns the values of these variables and of the providers' usual ones,
+// and the literals, which map a value to the name that stands for it.
+func NewSecrets(variables []string, literals map[string]string) *Secrets {
 	s := &Secrets{variables: slices.Concat(variables, providerKeys)}
 	for _, name := range s.variables {
 		s.Add(name, os.Getenv(name))
+	}
+	for _, value := range slices.Sorted(maps.Keys(literals)) {
+		s.Add(literals[value], value)
 	}
 	return s
 }

@@ -13,7 +13,7 @@ import (
 )
 
 func TestAStreamIsRedactedLikeAStringHoweverItIsRead(t *testing.T) {
-	secrets := process.NewSecrets(nil)
+	secrets := process.NewSecrets(nil, nil)
 	secrets.Add("SHORT", "abababab")
 	secrets.Add("LONG", "ababababcc")
 	oracle := strings.NewReplacer("ababababcc", "[secret:LONG]", "abababab", "[secret:SHORT]")
@@ -35,7 +35,7 @@ func TestWhatCountsAsASecret(t *testing.T) {
 	t.Setenv("OPENAI_API_KEY", "sk-usual-one\n")
 	t.Setenv("LOCAL_KEY", "ollama")
 	t.Setenv("QUOTED", `pass"word\1`)
-	got := process.NewSecrets([]string{"LOCAL_KEY", "QUOTED", "UNSET"}).Redact(`sk-usual-one ollama pass"word\1 "pass\"word\\1"`)
+	got := process.NewSecrets([]string{"LOCAL_KEY", "QUOTED", "UNSET"}, nil).Redact(`sk-usual-one ollama pass"word\1 "pass\"word\\1"`)
 	if want := `[secret:OPENAI_API_KEY] ollama [secret:QUOTED] "[secret:QUOTED]"`; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
@@ -55,7 +55,7 @@ func TestAChildGetsOnlyAllowedVariablesThatHoldNoSecret(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Setenv("MY_KEY", "sk-0123456789")
 			t.Setenv(name, test.value)
-			environment := process.NewSecrets([]string{"MY_KEY", "CC"}).
+			environment := process.NewSecrets([]string{"MY_KEY", "CC"}, nil).
 				Environment(slices.Concat(process.Base, process.Toolchains), "NPM_TOKEN", "ANTHROPIC_API_KEY")
 			if slices.Contains(environment, name+"="+test.value) != test.passes {
 				t.Errorf("passes: got %v", !test.passes)
@@ -70,7 +70,7 @@ func TestOutputKeepsItsStartAndEndAndCountsTheRest(t *testing.T) {
 		"123456789":               "1234\n[cut: 1 bytes left out here. Advice.]\n6789",
 		strings.Repeat("€", 1000): "€\n[cut: 2994 bytes left out here. Advice.]\n€",
 	} {
-		output := process.Output{Secrets: process.NewSecrets(nil), Head: 4, Tail: 4, Advice: "Advice."}
+		output := process.Output{Secrets: process.NewSecrets(nil, nil), Head: 4, Tail: 4, Advice: "Advice."}
 		if _, err := output.ReadFrom(iotest.OneByteReader(strings.NewReader(text))); err != nil || output.String() != want {
 			t.Errorf("got %q, %v; want %q", output.String(), err, want)
 		}

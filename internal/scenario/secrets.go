@@ -50,13 +50,25 @@ func (r Rig) withoutSecrets() Rig {
 		model.BaseURL = redactURL(model.BaseURL)
 		return model
 	})
-	r.MCP = mapValues(r.MCP, func(server Server) Server {
-		return Server{
-			Command: redactCommand(server.Command), Env: mapValues(server.Env, redactValue),
-			URL: redactURL(server.URL), Headers: mapValues(server.Headers, redactValue),
-		}
-	})
+	r.MCP = mapValues(r.MCP, Server.WithoutSecrets)
 	return r
+}
+
+// WithoutSecrets returns the server as a journal has it.
+func (s Server) WithoutSecrets() Server {
+	return Server{
+		Command: redactCommand(s.Command), Env: mapValues(s.Env, redactValue), URL: redactURL(s.URL), Headers: mapValues(s.Headers, redactValue),
+	}
+}
+
+// SecretArguments returns the values in the command that follow a secret's flag.
+func (s Server) SecretArguments() (values []string) {
+	for i, redacted := range redactCommand(s.Command) {
+		if flag, secret := strings.CutSuffix(redacted, Redacted); secret && strings.HasPrefix(s.Command[i], flag) {
+			values = append(values, s.Command[i][len(flag):])
+		}
+	}
+	return values
 }
 
 func redactValue(value string) string {

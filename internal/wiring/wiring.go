@@ -30,6 +30,9 @@ type Config struct {
 	// Consent is asked before any server starts, with a line for each that would run
 	// a command or be given a variable. An error refuses.
 	Consent func(ctx context.Context, servers []string) error
+	// Unasked says that no person will judge those lines. They may end up in a log
+	// then, so they leave out what may be secret.
+	Unasked bool
 	// Live has the approver and the watcher. Open fills in the rest.
 	Live live.Config
 }
@@ -41,20 +44,10 @@ func Open(ctx context.Context, s *scenario.Scenario, config Config) (*live.World
 		return nil, err
 	}
 	b := &bindings{rig: &s.Rig, clients: map[string]loop.Client{}, servers: map[string]*mcp.Server{}, dir: s.Workspace}
-	for _, model := range s.Rig.Models {
-		if model.APIKeyEnv != "" {
-			b.secretEnv = append(b.secretEnv, model.APIKeyEnv)
-		}
-	}
-	// The servers come first, so that the workspace knows of their secrets too.
-	// Any that fails does so again below if a loop uses it.
-	for name := range s.Rig.MCP {
-		if server, err := b.newServer(name); err == nil {
-			b.secretEnv = append(b.secretEnv, server.SecretEnv()...)
-		}
-	}
+	b.findSecrets()
+	config.Live.Redact = withholdKeys(s, b.secretEnv)
 	var err error
-	b.workspace, err = workspace.Open(workspace.Config{Dir: s.Workspace, Hidden: config.Hidden, SecretEnv: b.secretEnv})
+	b.workspace, err = workspace.Open(workspace.Config{Dir: s.Workspace, Hidden: config.Hidden, SecretEnv: b.secretEnv, Secrets: b.secrets})
 	if err != nil {
 		return nil, err
 	}
@@ -62,7 +55,7 @@ func Open(ctx context.Context, s *scenario.Scenario, config Config) (*live.World
 	if len(b.faults) > 0 {
 		err = fmt.Errorf("%s: %w", cmp.Or(s.Rig.File, s.File), errors.Join(b.faults...))
 	}
-	if servers := b.needConsent(); err == nil && len(servers) > 0 {
+	if servers := b.needConsent(config.Unasked); err == nil && len(servers) > 0 {
 		err = config.Consent(ctx, servers)
 	}
 	if err != nil {
@@ -82,6 +75,7 @@ type bindings struct {
 	rig       *scenario.Rig
 	dir       string
 	secretEnv []string
+	secrets   map[string]string
 	workspace *workspace.Workspace
 	clients   map[string]loop.Client
 	servers   map[string]*mcp.Server
@@ -115,7 +109,7 @@ func (b *bindings) Server(name string) loop.ToolServer {
 	server, tried := b.servers[name]
 	if !tried {
 		var err error
-		server, err = b.newServer(name)
+		server, err = b.newServer(name, b.rig.MCP[name])
 		if b.servers[name] = server; err != nil {
 			b.faults = append(b.faults, err)
 		}
@@ -126,14 +120,14 @@ func (b *bindings) Server(name string) loop.ToolServer {
 	return server
 }
 
-func (b *bindings) newServer(name string) (*mcp.Server, error) {
-	given := b.rig.MCP[name]
+func (b *bindings) newServer(name string, given scenario.Server) (*mcp.Server, error) {
 	return mcp.New(mcp.Config{
-		Name: name, Command: given.Command, Env: given.Env, Dir: b.dir, URL: given.URL, Headers: given.Headers, SecretEnv: b.secretEnv,
+		Name: name, Command: given.Command, Env: given.Env, Dir: b.dir, URL: given.URL, Headers: given.Headers,
+		SecretEnv: b.secretEnv, Secrets: b.secrets,
 	})
 }
 
-func (b *bindings) needConsent() []string {
+func (b *bindings) needConsent(redacted bool) []string {
 	var lines []string
 	for _, name := range slices.Sorted(maps.Keys(b.servers)) {
 		server := b.servers[name]
@@ -141,6 +135,9 @@ func (b *bindings) needConsent() []string {
 			continue
 		}
 		line := name + ": " + server.Target()
+		if stored, err := b.newServer(name, b.rig.MCP[name].WithoutSecrets()); redacted && err == nil {
+			line = name + ": " + stored.Target()
+		}
 		if variables := server.Variables(); len(variables) > 0 {
 			lines = append(lines, line+"  (given your "+strings.Join(variables, ", ")+")")
 		} else if len(b.rig.MCP[name].Command) > 0 {

@@ -163,6 +163,8 @@ func TestShutdownDrainsRefusesAndThenInterrupts(t *testing.T) {
 		must(planner.Execute(t.Context(), session.DelegateRequest{Action: session.DelegateStatus}))
 
 		<-s.Done()
+		_, err = planner.Execute(t.Context(), session.DelegateRequest{Action: session.DelegateStatus})
+		wantKind(t, err, session.SessionClosing)
 		late, err := planner.Execute(t.Context(), start)
 		wantKind(t, err, session.SessionClosing)
 		equal(t, "delivery", late.Delivery, session.DeliveryRejected)

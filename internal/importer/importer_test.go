@@ -137,7 +137,7 @@ func TestWithNothingUsableTheErrorGivesPlaceAndCause(t *testing.T) {
 	}
 	for _, c := range []struct{ name, content, want string }{
 		{"a.yaml", "agents:\n  root: a: b\n", "a.yaml:2:10: skipped: invalid YAML: a \":\" is not expected"},
-		{"a.yaml", "agents:\n  root: {}\n  root: {}\n", `a.yaml:3:3: skipped: duplicate key "root"`},
+		{"a.yaml", "agents:\n  root: {}\n  root: {}\n", `a.yaml:3:3: skipped: duplicate key "root", first given on line 2`},
 		{"a.yaml", "agents: &a {root: *a}\n", "is inside the value that it stands for"},
 		{"a.yaml", "agents: {root: {}}\n---\npermissions: {}\n", "a second document"},
 		{"a.yaml", bomb, "aliases expand to more than"},

@@ -42,7 +42,7 @@ func (n Names) Has(name string) bool {
 }
 
 var (
-	secretName      = regexp.MustCompile(`(?i)key|token|secret|passw|credential|auth([^o]|$)|authori[sz]|cookie`)
+	secretName      = regexp.MustCompile(`(?i)key|token|secret|passw|credential|auth($|[^o]|o$|o[^r]|ori[sz])|cookie`)
 	credentialInURL = regexp.MustCompile(`://[^/@\s]+@|^[^/@\s:]+:[^/@\s]+@`)
 )
 

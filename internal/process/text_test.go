@@ -87,3 +87,11 @@ func TestCutsFallBetweenCharacters(t *testing.T) {
 		}
 	}
 }
+
+func TestAnAuthorIsNoSecretButAnyOtherAuthIs(t *testing.T) {
+	for name, want := range map[string]bool{"GIT_AUTHOR_NAME": false, "Authorization": true, "OAUTH": true, "AUTH_CODE": true, "AUTHOTP": true} {
+		if process.LooksSecret(name) != want {
+			t.Errorf("%s: got %v", name, !want)
+		}
+	}
+}

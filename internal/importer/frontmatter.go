@@ -1,7 +1,6 @@
 package importer
 
 import (
-	"bytes"
 	"regexp"
 	"slices"
 	"strings"
@@ -65,12 +64,15 @@ type rawField struct {
 func splitKeys(lines string, skipped int) (fields []*field) {
 	var raw []*rawField
 	current := &rawField{key: &yaml.Node{}}
-	offset, lastClose := 0, strings.LastIndex(lines, "</example>")
+	offset, lastClose, inExample := 0, strings.LastIndex(lines, "</example>"), false
 	for line := range strings.Lines(lines) {
 		skipped, offset = skipped+1, offset+len(line)
-		if match := keyLine.FindStringSubmatch(line); match != nil && current.endsAt(fold(match[2]), match[1] != "", offset <= lastClose) {
+		if match := keyLine.FindStringSubmatch(line); match != nil && current.endsAt(fold(match[2]), match[1] != "", inExample && offset <= lastClose) {
 			current = &rawField{key: &yaml.Node{Value: match[2], Line: skipped, Column: len(match[1]) + 1}}
-			raw, line = append(raw, current), line[len(match[0]):]
+			raw, line, inExample = append(raw, current), line[len(match[0]):], false
+		}
+		if opened, closed := strings.LastIndex(line, "<example>"), strings.LastIndex(line, "</example>"); opened != closed {
+			inExample = opened > closed
 		}
 		current.text = append(current.text, line...)
 	}
@@ -82,8 +84,8 @@ func splitKeys(lines string, skipped int) (fields []*field) {
 
 // endsAt reports whether a line that looks like a key is one. A description often
 // goes on with lines such as "user: ...". To miss a limit would grant every tool.
-// closesLater says that some <example> block ends after the line.
-func (r *rawField) endsAt(key string, indented, closesLater bool) bool {
+// inExample says that the line is inside an <example> block that does end.
+func (r *rawField) endsAt(key string, indented, inExample bool) bool {
 	current := fold(r.key.Value)
 	if indented {
 		return slices.Contains(limitingKeys, key) && !slices.Contains(nestingKeys, current) && !blockHeader.Match(r.text)
@@ -91,8 +93,7 @@ func (r *rawField) endsAt(key string, indented, closesLater bool) bool {
 	if current != "description" {
 		return true
 	}
-	inExample := bytes.LastIndex(r.text, []byte("<example>")) > bytes.LastIndex(r.text, []byte("</example>"))
-	return slices.Contains(knownKeys, key) && (!inExample || !closesLater || key == "hooks" || slices.Contains(limitingKeys, key))
+	return slices.Contains(knownKeys, key) && (!inExample || key == "hooks" || slices.Contains(limitingKeys, key))
 }
 
 // value reads the text as YAML if it is that, and else as it stands.

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"slices"
 	"strconv"
 	"syscall"
 
@@ -39,14 +40,30 @@ func start(cmd *exec.Cmd) (*members, error) {
 	if err != nil {
 		return nil, fmt.Errorf("start a watchdog: %w", err)
 	}
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	if err := cmd.Start(); err != nil {
+	if err := m.admit(cmd); err != nil {
 		m.release()
 		return nil, err
 	}
+	return m, nil
+}
+
+// admit starts cmd, and tells the watchdog of it before a Shell runs its line.
+func (m *members) admit(cmd *exec.Cmd) error {
+	held, goAhead, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	defer func() { _, _ = held.Close(), goAhead.Close() }() // the child has its own copy
+	if cmd.SysProcAttr = (&syscall.SysProcAttr{Setsid: true}); slices.Contains(cmd.Args, gate) {
+		cmd.ExtraFiles = []*os.File{held}
+	}
+	if err := cmd.Start(); err != nil {
+		return err
+	}
 	m.id = cmd.Process.Pid
 	fmt.Fprintln(m.lifeline, m.id)
-	return m, nil
+	fmt.Fprintln(goAhead)
+	return nil
 }
 
 func (m *members) terminate() { _ = unix.Kill(-m.id, unix.SIGTERM) } // the group may be empty
@@ -75,12 +92,16 @@ func (m *members) release() {
 	_ = m.watchdog.Wait() // reports the kill
 }
 
-// Shell returns the command that runs line: bash, which is what models write,
-// or sh where there is none.
+// gate runs a line only on a go-ahead. If this program dies before its watchdog knows
+// of the shell, none comes, and so nothing runs that nobody would kill.
+const gate = `read -r _ <&3 && exec "$0" -c -- "$1" 3<&-`
+
+// Shell returns the command with which Start runs line: bash, which is what models
+// write, or sh where there is none.
 func Shell(line string) *exec.Cmd {
 	shell, err := exec.LookPath("bash")
 	if err != nil {
 		shell = "/bin/sh"
 	}
-	return exec.Command(shell, "-c", "--", line)
+	return exec.Command(shell, "-c", gate, shell, line)
 }

@@ -79,3 +79,16 @@ func TestAMissingProgramIsNamed(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestAShellThatNoWatchdogKnowsOfRunsNothing(t *testing.T) {
+	held, goAhead, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	shell := process.Shell("echo ran")
+	shell.ExtraFiles = []*os.File{held}
+	_ = goAhead.Close() // as the death of this program would
+	if output, err := shell.Output(); len(output) > 0 || err == nil {
+		t.Errorf("got %q, %v", output, err)
+	}
+}

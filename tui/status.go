@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/rigdeck/rigdeck/internal/machine"
+	"github.com/rigdeck/rigdeck/internal/plain"
 	"github.com/rigdeck/rigdeck/internal/trace"
 	"github.com/rigdeck/rigdeck/tui/internal/ink"
 	"github.com/rigdeck/rigdeck/tui/internal/pane"
@@ -103,7 +104,7 @@ func (b *bench) drainLine(grace time.Duration) ink.Line {
 }
 
 // beginning returns more of a text than any few rows can show.
-func beginning(text string) string { return strings.ToValidUTF8(text[:min(len(text), 4<<10)], "") }
+func beginning(text string) string { return plain.Prefix(text, 4<<10) }
 
 // words joins those of its arguments that are not empty.
 func words(all ...string) string {

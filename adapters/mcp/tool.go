@@ -15,6 +15,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/rigdeck/rigdeck/core/loop"
+	"github.com/rigdeck/rigdeck/internal/plain"
 	"github.com/rigdeck/rigdeck/internal/process"
 )
 
@@ -49,7 +50,7 @@ func portableName(server, name string) string {
 		return name
 	}
 	suffix := fmt.Sprintf("_%08x", crc32.ChecksumIEEE([]byte(name)))
-	return process.Prefix(unportable.ReplaceAllString(name, "_"), max(room-len(suffix), 0)) + suffix
+	return plain.Prefix(unportable.ReplaceAllString(name, "_"), max(room-len(suffix), 0)) + suffix
 }
 
 func (t tool) Spec() loop.ToolSpec {
@@ -121,7 +122,7 @@ func (s *Server) bound(text string) string {
 	if len(text) <= process.MaxResult {
 		return text
 	}
-	kept := process.Prefix(text, process.MaxResult)
+	kept := plain.Prefix(text, process.MaxResult)
 	return fmt.Sprintf("%s\n[cut: the first %d of %d bytes are shown. Ask the tool for less at a time.]", kept, len(kept), len(text))
 }
 

@@ -71,7 +71,7 @@ func (t *toolset) list(ctx context.Context, session *sdk.ClientSession) error {
 func (t *toolset) Tools() []loop.Tool { return slices.Clone(t.tools) }
 
 // connection returns one to call on, or why there is none. The SDK ends a connection
-// at any HTTP 4xx, such as that of an expired session, so a URL is connected to again.
+// at most HTTP 4xx errors, such as that of an expired session, so a URL is connected to again.
 func (t *toolset) connection(ctx context.Context) (*connection, error) {
 	var c *connection
 	select {

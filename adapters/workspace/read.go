@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/rigdeck/rigdeck/core/loop"
+	"github.com/rigdeck/rigdeck/internal/plain"
 	"github.com/rigdeck/rigdeck/internal/process"
 )
 
@@ -74,7 +75,7 @@ func page(rest string, a readArguments, size int64) string {
 	case end == len(rest):
 		return rest
 	case count == 0:
-		part := process.Prefix(rest, process.MaxResult)
+		part := plain.Prefix(rest, process.MaxResult)
 		return fmt.Sprintf("%s\n[cut inside line %d, which is too long for one call. Read on with offset %[2]d and column %d.]",
 			part, a.Offset, a.Column+uint(len(part)))
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/rigdeck/rigdeck/core/loop"
+	"github.com/rigdeck/rigdeck/internal/plain"
 	"github.com/rigdeck/rigdeck/internal/process"
 )
 
@@ -133,8 +134,8 @@ func (s *search) excerpt(line string, passed int) string {
 		return line
 	}
 	at := s.pattern.FindStringIndex(line)[0]
-	before := process.Suffix(line[:at], maxExcerpt/3)
-	return fmt.Sprintf("%s%s [cut from a longer line, at column %d]", before, process.Prefix(line[at:], maxExcerpt-len(before)), passed+at-len(before)+1)
+	before := plain.Suffix(line[:at], maxExcerpt/3)
+	return fmt.Sprintf("%s%s [cut from a longer line, at column %d]", before, plain.Prefix(line[at:], maxExcerpt-len(before)), passed+at-len(before)+1)
 }
 
 func (s *search) note() string {

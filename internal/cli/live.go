@@ -79,8 +79,8 @@ func (a *app) reportRetry(id identity.LoopID, progress loop.Progress) {
 	}
 }
 
-// approver asks on the terminal. Without one it denies, and says once for each
-// capability how to allow it.
+// approver asks on the terminal, so it needs AskInOrder. Without a terminal it
+// denies, and says once for each capability how to allow it.
 func (a *app) approver() session.Approver {
 	var explained sync.Map
 	return func(ctx context.Context, approval session.Approval) error {

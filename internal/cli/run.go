@@ -32,9 +32,9 @@ func (a *app) runCommand() *cobra.Command {
 	}
 	out := a.outputFlags(command)
 	a.live.register(command)
-	prompt := command.Flags().String("prompt", "", "send `TEXT` to the first primer in place of any steps, and run until the session is idle")
+	prompt := promptFlag(command)
 	command.RunE = func(command *cobra.Command, args []string) error {
-		s, err := loadToRun(args[0], *prompt, command.Flags().Changed("prompt"))
+		s, err := loadToRun(args[0], prompt)
 		if err != nil {
 			return err
 		}
@@ -47,16 +47,27 @@ func (a *app) runCommand() *cobra.Command {
 	return command
 }
 
-var errBlankPrompt = errors.New("--prompt is blank")
+// promptFlag adds --prompt to a command, and returns the function that reads it. That
+// returns nothing if it was not given.
+func promptFlag(command *cobra.Command) func() (string, error) {
+	given := command.Flags().String("prompt", "", "send `TEXT` to the first primer in place of any steps, and run until the session is idle")
+	return func() (string, error) {
+		if command.Flags().Changed("prompt") && strings.TrimSpace(*given) == "" {
+			return "", errors.New("--prompt is blank")
+		}
+		return *given, nil
+	}
+}
 
-func loadToRun(file, prompt string, prompted bool) (*scenario.Scenario, error) {
+func loadToRun(file string, readPrompt func() (string, error)) (*scenario.Scenario, error) {
 	s, err := files.Load(file)
-	switch {
+	if err != nil {
+		return nil, err
+	}
+	switch prompt, err := readPrompt(); {
 	case err != nil:
 		return nil, err
-	case prompted && strings.TrimSpace(prompt) == "":
-		return nil, errBlankPrompt
-	case prompted:
+	case prompt != "":
 		return s.WithPrompt(prompt), nil
 	case s.RigOnly:
 		return nil, fmt.Errorf("%s: a rig file has no steps to run; give --prompt TEXT, or open it in the workbench", file)

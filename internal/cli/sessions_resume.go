@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -35,12 +34,13 @@ func (a *app) resumeCommand() *cobra.Command {
 	limits := limitFlag(command)
 	asTrace := command.Flags().Bool("trace", false, "print the readable trace instead of opening the workbench")
 	rigFile := command.Flags().String("rig", "", "take limits, instructions and models from `FILE`, which must have the session's fingerprint")
-	prompt := command.Flags().String("prompt", "", "send `TEXT` to the first primer in place of any further steps, and run until the session is idle")
+	readPrompt := promptFlag(command)
 	return a.onSession(command, func(ctx context.Context, store persist.Store, id identity.SessionID) (err error) {
-		prompted := command.Flags().Changed("prompt")
-		if prompted && strings.TrimSpace(*prompt) == "" {
-			return errBlankPrompt
+		prompt, err := readPrompt()
+		if err != nil {
+			return err
 		}
+		prompted := prompt != ""
 		how := play.Resumption{ID: id, Reopen: prompted}
 		if how.Limits, err = limits(); err != nil {
 			return err
@@ -65,7 +65,7 @@ func (a *app) resumeCommand() *cobra.Command {
 			switch {
 			case err != nil:
 			case prompted:
-				if err := player.FollowUp(ctx, *prompt); err != nil {
+				if err := player.FollowUp(ctx, prompt); err != nil {
 					return nil, errors.Join(err, player.Close())
 				}
 			case how.Limits != journal.Limits{} && player.Ended() && player.State().Idle():

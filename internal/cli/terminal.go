@@ -21,10 +21,6 @@ func hasTerminal() bool { return isTerminal(os.Stdin) && isTerminal(os.Stdout) }
 // canAsk reports whether a person can see a question and answer it.
 func canAsk() bool { return isTerminal(os.Stdin) && isTerminal(os.Stderr) }
 
-// asking lets one question be open at a time. It is a channel and not a mutex so
-// that a question can be withdrawn while it waits for its turn.
-var asking = make(chan struct{}, 1)
-
 // typed yields the lines typed on the terminal, from the first question on.
 var typed = sync.OnceValue(func() <-chan string {
 	lines := make(chan string, 64)
@@ -38,15 +34,9 @@ var typed = sync.OnceValue(func() <-chan string {
 })
 
 // confirm asks a yes-or-no question, which may hold foreign text. Where nobody can
-// answer, the answer is no. It is safe for concurrent use.
+// answer, the answer is no. One question may be open at a time.
 func (a *app) confirm(ctx context.Context, question string) bool {
 	if !canAsk() {
-		return false
-	}
-	select {
-	case asking <- struct{}{}:
-		defer func() { <-asking }()
-	case <-ctx.Done():
 		return false
 	}
 	// What was typed before a question was shown is no answer to it.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"sync"
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v4"
@@ -76,11 +77,13 @@ func asUTF8(data []byte) []byte {
 
 // version matches the directive "%YAML 1.2". The parser reads that version, but
 // refuses to be told so.
-var version = regexp.MustCompile(`\A((?:[ \t]*(?:#.*)?\r?\n)*%YAML[ \t]+1\.)2`)
+var version = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\A((?:[ \t]*(?:#.*)?\r?\n)*%YAML[ \t]+1\.)2`)
+})
 
 func (f *findings) yamlTree(data []byte) (root *yaml.Node) {
-	if version.Match(data) {
-		data = version.ReplaceAll(data, []byte("${1}1"))
+	if version().Match(data) {
+		data = version().ReplaceAll(data, []byte("${1}1"))
 	}
 	depth := loaderlimits.DepthFunc(func(depth int, _ *yaml.DepthContext) error {
 		if depth > MaxNesting {

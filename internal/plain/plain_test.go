@@ -3,6 +3,7 @@ package plain_test
 import (
 	"encoding/json"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/rigdeck/rigdeck/internal/plain"
 )
@@ -43,6 +44,17 @@ func TestShellWordsStayOneWord(t *testing.T) {
 	for word, want := range map[string]string{"a/b.yaml": "a/b.yaml", "": "''", "$(it's)": `'$(it'\''s)'`, "a\n\x1b'": `$'a\n\x1b\''`} {
 		if got := plain.ShellWord(word); got != want {
 			t.Errorf("%q gave %s", word, got)
+		}
+	}
+}
+
+func TestCutsFallBetweenCharacters(t *testing.T) {
+	const text = "a€😀é😀z"
+	for n := range len(text) + 2 {
+		for _, part := range []string{plain.Prefix(text, n), plain.Suffix(text, n)} {
+			if !utf8.ValidString(part) || len(part) > n || len(part) < min(n, len(text))-3 {
+				t.Errorf("%d bytes: got %q", n, part)
+			}
 		}
 	}
 }

@@ -4,7 +4,8 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"unicode/utf8"
+
+	"github.com/rigdeck/rigdeck/internal/plain"
 )
 
 // MaxResult bounds the bytes of a tool's result, its note about a cut apart.
@@ -45,30 +46,7 @@ func (o *Output) String() string {
 	if len(text) <= o.Head+o.Tail {
 		return text
 	}
-	head, tail := Prefix(text, o.Head), Suffix(text, o.Tail)
+	head, tail := plain.Prefix(text, o.Head), plain.Suffix(text, o.Tail)
 	cut := o.dropped + int64(len(text)-len(head)-len(tail))
 	return fmt.Sprintf("%s\n[cut: %d bytes left out here.%s]\n%s", head, cut, strings.TrimRight(" "+o.Advice, " "), tail)
-}
-
-// Prefix returns at most the first n bytes of text, cut between characters.
-func Prefix(text string, n int) string {
-	if len(text) <= n {
-		return text
-	}
-	for least := max(n-utf8.UTFMax+1, 0); n > least && !utf8.RuneStart(text[n]); {
-		n--
-	}
-	return text[:n]
-}
-
-// Suffix returns at most the last n bytes of text, cut between characters.
-func Suffix(text string, n int) string {
-	if len(text) <= n {
-		return text
-	}
-	start := len(text) - n
-	for most := min(start+utf8.UTFMax-1, len(text)); start < most && !utf8.RuneStart(text[start]); {
-		start++
-	}
-	return text[start:]
 }

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"testing"
 	"testing/iotest"
-	"unicode/utf8"
 
 	"github.com/rigdeck/rigdeck/internal/process"
 )
@@ -73,17 +72,6 @@ func TestOutputKeepsItsStartAndEndAndCountsTheRest(t *testing.T) {
 		output := process.Output{Secrets: process.NewSecrets(nil, nil), Head: 4, Tail: 4, Advice: "Advice."}
 		if _, err := output.ReadFrom(iotest.OneByteReader(strings.NewReader(text))); err != nil || output.String() != want {
 			t.Errorf("got %q, %v; want %q", output.String(), err, want)
-		}
-	}
-}
-
-func TestCutsFallBetweenCharacters(t *testing.T) {
-	const text = "a€😀é😀z"
-	for n := range len(text) + 2 {
-		for _, part := range []string{process.Prefix(text, n), process.Suffix(text, n)} {
-			if !utf8.ValidString(part) || len(part) > n || len(part) < min(n, len(text))-3 {
-				t.Errorf("%d bytes: got %q", n, part)
-			}
 		}
 	}
 }

@@ -40,3 +40,12 @@ func withholdKeys(s *scenario.Scenario, keyEnv []string) func(string) string {
 	}
 	return keys.Redact
 }
+
+// storedTarget shows what a server would run or reach, without its secrets.
+func (b *bindings) storedTarget(name string) string {
+	stored, err := b.newServer(name, b.rig.MCP[name].WithoutSecrets())
+	if err != nil {
+		return scenario.Redacted
+	}
+	return stored.Target()
+}

@@ -135,8 +135,8 @@ func (b *bindings) needConsent(redacted bool) []string {
 			continue
 		}
 		line := name + ": " + server.Target()
-		if stored, err := b.newServer(name, b.rig.MCP[name].WithoutSecrets()); redacted && err == nil {
-			line = name + ": " + stored.Target()
+		if redacted {
+			line = name + ": " + b.storedTarget(name)
 		}
 		if variables := server.Variables(); len(variables) > 0 {
 			lines = append(lines, line+"  (given your "+strings.Join(variables, ", ")+")")

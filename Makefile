@@ -3,7 +3,7 @@ GOLANGCI_LINT := $(CURDIR)/.ci/bin/golangci-lint-$(GOLANGCI_LINT_VERSION)
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 
-.PHONY: test race lint goldens steady soak fuzz bench bench-commands capture dist
+.PHONY: test race lint goldens steady soak fuzz bench bench-commands bench-search capture dist
 
 # Go's test cache cannot see that e2e/ depends on the binary that it builds.
 test: ## Run every test
@@ -40,6 +40,9 @@ bench: ## Compare with eino and with bare Badger commits
 bench-commands: ## Time each command on a small input and on ten times as much
 	cd bench && go run ./commands
 
+bench-search: ## Compare search_files with ripgrep, which must be installed
+	cd bench && go run ./search
+
 capture: ## Redraw the picture of the workbench in the README
 	go run ./internal/capture
 
@@ -49,6 +52,6 @@ dist: ## Build an archive for each platform, in dist/
 		os=$${platform%/*}; arch=$${platform#*/}; name=rigdeck-$(VERSION)-$$os-$$arch; echo dist/$$name; \
 		CGO_ENABLED=0 GOOS=$$os GOARCH=$$arch go build -trimpath -o dist/$$name/ \
 			-ldflags '-s -w -X github.com/rigdeck/rigdeck/internal/cli.version=$(VERSION)' .; \
-		cp -R LICENSE README.md docs dist/$$name; \
+		cp -R LICENSE README.md CHANGELOG.md docs dist/$$name; \
 		tar -C dist -czf dist/$$name.tar.gz $$name; rm -r dist/$$name; \
 	done

@@ -94,6 +94,7 @@ func Example_adapters() {
 	files := must(workspace.Open(workspace.Config{
 		Dir:       ".",
 		Hidden:    []string{storeDir},
+		ReadOnly:  []string{"team.yaml"},
 		SecretEnv: []string{"MY_MODEL_KEY"},
 		PassEnv:   []string{"DATABASE_URL"}, // more variables for the shell
 	}))

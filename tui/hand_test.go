@@ -160,3 +160,25 @@ func TestASearchOnAPageWithNoListRunsNoCommands(t *testing.T) {
 		t.Error("the search interrupted the primer")
 	}
 }
+
+func TestAQuestionTakesNoAnswerUntilItCouldBeRead(t *testing.T) {
+	u := sit(t, `
+rig: {primers: [solo], loops: {solo: {tools: [shell]}}}
+script: {solo: [{calls: [{tool: shell, times: 2}]}]}
+steps: [{submit: go}]`, Config{})
+	now := time.Now()
+	u.model.around.Now, u.model.readingTime = func() time.Time { return now }, readingTime
+	u.Wait(time.Minute)
+	u.Press("a", "y")
+	u.sees("Approval 1 of 2", "before the question could be read")
+	now = now.Add(time.Second)
+	u.Press("tab", "y")
+	for range 5 { // a key that is held down
+		now = now.Add(readingTime / 2)
+		u.Press("y")
+	}
+	u.sees("Approval 2 of 2", "2 approvals")
+	now = now.Add(readingTime)
+	u.Press("y")
+	u.sees("1 approval")
+}

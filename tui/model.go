@@ -43,6 +43,11 @@ type model struct {
 	dialogs    []dialog.Dialog
 	// dialogTop is the row of the front dialog's, or else home's, first line.
 	dialogTop int
+	// drawn is the dialog that was in front in the last frame, and drawnAt when it
+	// came there. It takes no answer until readingTime has passed.
+	drawn       dialog.Dialog
+	drawnAt     time.Time
+	readingTime time.Duration
 	// remark stays until the next key or a few seconds have passed, and problem until
 	// it is mended or dismissed.
 	remark   ink.Line
@@ -164,6 +169,14 @@ func (m *model) show(d dialog.Dialog) tea.Cmd {
 
 func (m *model) toDialog(msg tea.Msg) tea.Cmd {
 	front := m.dialogs[len(m.dialogs)-1]
+	if question, asks := front.(*dialog.Notice); asks && question.AnsweredBy(msg) {
+		// Such a key was typed ahead, is held down, or was meant for what was here before.
+		if now := m.around.Now(); front != m.drawn || now.Sub(m.drawnAt) < m.readingTime {
+			m.drawnAt = now
+			m.say(ink.Warn.Of("That key came before the question could be read, and did nothing."))
+			return nil
+		}
+	}
 	closed, cmd := front.Update(msg)
 	if closed {
 		m.dialogs = slices.DeleteFunc(m.dialogs, func(d dialog.Dialog) bool { return d == front })

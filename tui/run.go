@@ -18,6 +18,8 @@ const (
 	frameGap = 33 * time.Millisecond
 	// pulseGap is how often files are looked at for changes.
 	pulseGap = 300 * time.Millisecond
+	// readingTime is how long a question is on screen before it takes an answer.
+	readingTime = 300 * time.Millisecond
 )
 
 // Run shows the workbench until the user quits or ctx ends. It returns once every
@@ -25,7 +27,7 @@ const (
 func Run(ctx context.Context, config Config) error {
 	rung := make(chan struct{}, 1)
 	m := newModel(ctx, config, Surroundings{Examples: scenarios.FS, Folder: ".", Now: time.Now})
-	m.colourless = os.Getenv("NO_COLOR") != ""
+	m.colourless, m.readingTime = os.Getenv("NO_COLOR") != "", readingTime
 	m.ring = func() {
 		select {
 		case rung <- struct{}{}:

@@ -22,8 +22,13 @@ func (m *model) View() string {
 	} else if m.bench != nil {
 		body = m.bench.draw(len(above), room, len(m.dialogs) == 0)
 	}
+	var front dialog.Dialog
 	if len(m.dialogs) > 0 {
-		m.dock(m.dialogs[len(m.dialogs)-1], body, len(above), false)
+		front = m.dialogs[len(m.dialogs)-1]
+		m.dock(front, body, len(above), false)
+	}
+	if front != m.drawn {
+		m.drawn, m.drawnAt = front, m.around.Now()
 	}
 	status := m.statusLine(m.showsBench() && len(m.dialogs) == 0 && !fits(boxedRoom, room))
 	frame := ink.Render(slices.Concat(above, body, []ink.Line{status, m.hints()}), m.size)

@@ -37,4 +37,4 @@ func (s *Server) Variables() []string { return slices.Sorted(maps.Keys(s.variabl
 // Secrets returns the values among the server's settings that are removed from its
 // results, with their names. Give them to a session's other tools, so that none
 // shows them.
-func (s *Server) Secrets() map[string]string { return maps.Clone(s.own) }
+func (s *Server) Secrets() map[string]string { return s.own.Values() }

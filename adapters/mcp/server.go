@@ -3,13 +3,11 @@
 package mcp
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"maps"
 	"net/url"
 	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -17,7 +15,7 @@ import (
 	"unicode"
 
 	"github.com/rigdeck/rigdeck/core/loop"
-	"github.com/rigdeck/rigdeck/internal/process"
+	"github.com/rigdeck/rigdeck/internal/secret"
 )
 
 // The timeouts of a Config that sets none. A first start may download the server.
@@ -59,8 +57,8 @@ type Server struct {
 	endpoint  *url.URL          // nil for a command
 	settings  map[string]string // Env or Headers, expanded
 	variables map[string]bool   // those referred to
-	own       map[string]string // the secrets among its settings, with their names
-	secrets   *process.Secrets
+	own       secret.Set        // those in its own address, arguments and settings
+	secrets   *secret.Set       // those and the session's
 }
 
 var _ loop.ToolServer = (*Server)(nil)
@@ -68,10 +66,7 @@ var _ loop.ToolServer = (*Server)(nil)
 // New checks config and expands its variables. It starts nothing.
 func New(config Config) (*Server, error) {
 	config.Command, config.Env = slices.Clone(config.Command), maps.Clone(config.Env)
-	s := &Server{
-		config: config, settings: map[string]string{}, variables: map[string]bool{}, own: map[string]string{},
-		secrets: process.NewSecrets(config.SecretEnv, config.Secrets),
-	}
+	s := &Server{config: config, settings: map[string]string{}, variables: map[string]bool{}}
 	err := s.check()
 	if err == nil {
 		err = errors.Join(s.expandAll("env", config.Env, variableName), s.expandAll("header", config.Headers, headerName))
@@ -79,6 +74,9 @@ func New(config Config) (*Server, error) {
 	if err != nil {
 		return nil, fmt.Errorf("MCP server %q: %w", config.Name, err)
 	}
+	s.own.AddCommand(config.Command)
+	s.secrets = secret.NewSet(config.SecretEnv, config.Secrets)
+	s.secrets.AddAll(s.own.Values())
 	return s, nil
 }
 
@@ -109,13 +107,7 @@ func (s *Server) parseURL() error {
 		return errors.New("the url is not of the form http://host/path or https://host/path") // it may hold a secret
 	}
 	s.endpoint = endpoint
-	password, _ := endpoint.User.Password()
-	s.conceal("url", password)
-	for name, values := range endpoint.Query() {
-		if process.LooksSecret(name) {
-			s.conceal("url", values[0])
-		}
-	}
+	s.own.AddAddress(endpoint)
 	return nil
 }
 
@@ -123,13 +115,12 @@ var (
 	variableName = regexp.MustCompile(`^[\w.-]+$`)
 	headerName   = regexp.MustCompile("^[\\w!#$%&'*+.^`|~-]+$")
 	reference    = regexp.MustCompile(`\$\{[^}]*\}`)
-	authScheme   = regexp.MustCompile(`(?i)^(Bearer|Basic|Token) `)
 )
 
 func (s *Server) expandAll(kind string, settings map[string]string, validName *regexp.Regexp) error {
 	var faults []error
 	for _, name := range slices.Sorted(maps.Keys(settings)) {
-		value, err := s.expand(settings[name])
+		value, err := s.expand(name, settings[name])
 		if s.endpoint != nil {
 			value = strings.TrimSpace(value) // a token read from a file ends in a newline
 		}
@@ -140,15 +131,14 @@ func (s *Server) expandAll(kind string, settings map[string]string, validName *r
 			faults = append(faults, fmt.Errorf("%s %s: %w", kind, name, err))
 		case s.endpoint != nil && strings.ContainsFunc(value, unicode.IsControl):
 			faults = append(faults, fmt.Errorf("%s %s holds a line break or another control character", kind, name))
-		case process.LooksSecret(name):
-			s.conceal(name, authScheme.ReplaceAllString(value, ""))
 		}
+		s.own.AddSetting(name, reference.ReplaceAllString(settings[name], "")) // expand has judged the rest
 		s.settings[name] = value
 	}
 	return errors.Join(faults...)
 }
 
-func (s *Server) expand(template string) (expanded string, err error) {
+func (s *Server) expand(setting, template string) (expanded string, err error) {
 	expanded = reference.ReplaceAllStringFunc(template, func(match string) string {
 		name := match[2 : len(match)-1]
 		value, set := os.LookupEnv(name)
@@ -159,20 +149,12 @@ func (s *Server) expand(template string) (expanded string, err error) {
 			err = fmt.Errorf("the variable %s is not set", name)
 		}
 		s.variables[name] = true
-		s.conceal(name, value)
+		if s.own.AddSetting(name, value); secret.Named(setting) {
+			s.own.Add(name, value)
+		}
 		return value
 	})
 	return expanded, err
-}
-
-// conceal makes value a secret, unless every server gets it anyway or it is the
-// path of a file: results would be useless without those.
-func (s *Server) conceal(name, value string) {
-	if _, err := os.Stat(value); value == "" || process.Base.Has(name) || err == nil && filepath.IsAbs(value) {
-		return
-	}
-	s.secrets.Add(name, value)
-	s.own[value] = cmp.Or(s.own[value], name)
 }
 
 // Name implements loop.ToolServer.

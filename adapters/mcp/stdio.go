@@ -34,7 +34,7 @@ type child struct {
 
 func (s *Server) startChild() (*child, error) {
 	cmd := exec.Command(s.config.Command[0], s.config.Command[1:]...)
-	cmd.Dir, cmd.Env = s.config.Dir, s.secrets.Environment(process.Base)
+	cmd.Dir, cmd.Env = s.config.Dir, process.Environment(s.secrets, process.Base)
 	for name, value := range s.settings {
 		cmd.Env = append(cmd.Env, name+"="+value)
 	}

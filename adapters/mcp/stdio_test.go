@@ -44,20 +44,19 @@ func TestResultsAndErrorsAreBounded(t *testing.T) {
 
 func TestAServerGetsOnlyWhatItIsGivenAndCannotEchoSecrets(t *testing.T) {
 	dir := t.TempDir()
-	for name, value := range (settings{"MINE": "token-0123456789", "MODEL_KEY": "sk-0123456789", "GOFLAGS": "-v", "FOLDER": dir}) {
+	for name, value := range (settings{"MINE": "token-0123456789", "MODEL_KEY": "sk-0123456789", "GOFLAGS": "-v", "FOLDER": dir, "NODE_ENV": "production"}) {
 		t.Setenv(name, value)
 	}
 	f := open(t, mcp.Config{Command: mcptest.Command(), SecretEnv: []string{"MODEL_KEY"}, Env: settings{
-		"GIVEN": "<${MINE}>", "PRICE": "$5 $MINE $", "ROOT": "${FOLDER}", "API_KEY": "literal-0123456789",
+		"GIVEN": "<${MINE}>", "PRICE": "$5 $MINE $", "ROOT": "${FOLDER}", "API_KEY": "literal-0123456789", "NODE_ENV": "${NODE_ENV}",
 	}})
 	for name, want := range (settings{
-		"GIVEN": "<[secret:MINE]>", "PRICE": "$5 $MINE $", "ROOT": dir, "API_KEY": "[secret:API_KEY]",
+		"GIVEN": "<[secret:MINE]>", "PRICE": "$5 $MINE $", "ROOT": dir, "API_KEY": "[secret:API_KEY]", "NODE_ENV": "production",
 		"MINE": "[no output]", "MODEL_KEY": "[no output]", "GOFLAGS": "[no output]",
 	}) {
 		f.gives("env", args{"name": name}, want)
 	}
 	f.fails("fail", args{"text": "bad sk-0123456789"}, "bad [secret:MODEL_KEY]")
-	f.fails("echo", args{"text": "KEY=[secret:MINE]"}, "would destroy that value")
 }
 
 func TestACallThatTimesOutLeavesTheServerUsable(t *testing.T) {

@@ -61,9 +61,6 @@ func (t tool) Spec() loop.ToolSpec {
 
 func (t tool) Call(ctx context.Context, request loop.ToolRequest) (string, error) {
 	server := t.set.server
-	if err := server.secrets.CheckChange("", string(request.Arguments)); err != nil {
-		return "", err
-	}
 	result, err := t.call(ctx, request.Arguments)
 	switch {
 	case err != nil && ctx.Err() != nil:
@@ -78,9 +75,10 @@ func (t tool) Call(ctx context.Context, request loop.ToolRequest) (string, error
 
 func (t tool) call(ctx context.Context, arguments json.RawMessage) (*sdk.CallToolResult, error) {
 	timeout := cmp.Or(t.set.server.config.CallTimeout, DefaultCallTimeout)
+	ctx, stop := process.WithTimeout(ctx, timeout, fmt.Errorf("no answer within %v", timeout))
+	defer stop()
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	defer time.AfterFunc(timeout, func() { cancel(fmt.Errorf("no answer within %v", timeout)) }).Stop()
 	defer context.AfterFunc(t.set.life, func() { cancel(errClosed) })()
 	c, err := t.set.connection(ctx)
 	if err != nil {

@@ -3,18 +3,18 @@ package workspace
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
 
 	"github.com/rigdeck/rigdeck/core/loop"
+	"github.com/rigdeck/rigdeck/internal/plain"
 )
 
 // maxFile bounds a file that is changed, since it is held in memory and diffed.
@@ -24,53 +24,73 @@ var errTooLarge = fmt.Errorf("files over %d MiB cannot be written or edited", ma
 
 // change is what a write or an edit would do. A preview shows it; a call makes it.
 type change struct {
-	name          string
+	fileVersion               // as it is before the change
 	existing      fs.FileInfo // nil for a new file
 	before, after string
-	summary       string
+	// whole says that the change takes the place of all that the file holds.
+	whole   bool
+	summary string
 }
 
 // changer is the arguments of a tool that changes one file.
 type changer interface {
 	path() string
-	// apply sets c.after and c.summary.
+	// apply sets c.after, c.whole and c.summary.
 	apply(c *change) error
 }
 
 func changeTool[A changer](w *Workspace, name, description string) loop.Tool {
 	return previewed[A]{
-		tool[A]{w, name, description, loop.CapabilityWrite, func(ctx context.Context, a A) (string, error) { return w.change(ctx, a) }},
-		func(a A) (string, error) { return w.diff(a) },
+		tool[A]{w, name, description, loop.CapabilityWrite, func(ctx context.Context, request loop.ToolRequest, a A) (string, error) {
+			return w.change(ctx, request, a)
+		}},
+		func(a A) (string, fileVersion, error) {
+			c, err := w.plan(a)
+			if err != nil {
+				return "", c.fileVersion, err
+			}
+			return w.diff(c), c.fileVersion, nil
+		},
 	}
 }
 
-func (w *Workspace) change(ctx context.Context, a changer) (string, error) {
+func (w *Workspace) change(ctx context.Context, request loop.ToolRequest, a changer) (string, error) {
 	w.writing.Lock()
 	defer w.writing.Unlock()
 	c, err := w.plan(a)
 	if err = cmp.Or(context.Cause(ctx), err); err != nil {
 		return "", err
 	}
-	if err := w.replace(c); err != nil {
+	if err = w.versions.check(request, c); err == nil {
+		err = w.replace(c)
+	}
+	if err != nil {
 		return "", pathError(a.path(), err)
 	}
+	w.versions.changed(request, c)
 	return c.summary, nil
 }
 
-func (w *Workspace) plan(a changer) (*change, error) {
-	name, err := w.resolve(a.path())
-	if err != nil {
-		return nil, err
+// plan returns, beside an error, as much of the change as it got to.
+func (w *Workspace) plan(a changer) (c *change, err error) {
+	c = new(change)
+	if c.name, err = w.resolve(a.path()); err != nil {
+		return c, err
 	}
-	c := &change{name: name}
-	if err = w.load(c); err == nil {
-		err = a.apply(c)
+	if locate(w.readOnly).covers(filepath.Join(w.dir, c.name)) {
+		return c, fmt.Errorf("%s defines this session and what it may do, so only the user can change it", a.path())
+	}
+	if err = w.load(c); w.isKeyFile(c.name, []byte(plain.Prefix(c.before, sniffLength))) {
+		return c, credentialsError(a.path())
 	}
 	if err == nil {
-		err = w.secrets.CheckChange(c.before, c.after)
+		err = a.apply(c)
 	}
 	if err != nil {
-		return nil, pathError(a.path(), err)
+		return c, pathError(a.path(), err)
+	}
+	if placeholder, lost := w.secrets.Lost(c.before, c.after); lost {
+		return c, fmt.Errorf("%s holds a key, shown to you as %s, which this would change or drop; edit only the text around it", a.path(), placeholder)
 	}
 	return c, nil
 }
@@ -91,64 +111,25 @@ func (w *Workspace) load(c *change) error {
 		return errors.New("the file is read-only")
 	}
 	before, err := io.ReadAll(file)
-	c.existing, c.before = info, string(before)
+	c.existing, c.before, c.version = info, string(before), sha256.Sum256(before)
 	return err
 }
 
-// replace puts the new content in place in one step, once it is on the disk.
-func (w *Workspace) replace(c *change) error {
-	dir := filepath.Dir(c.name)
-	if err := w.root.MkdirAll(dir, 0o777); err != nil {
-		return err
-	}
-	mode := fs.FileMode(0o666)
-	if c.existing != nil {
-		mode = 0o600 // until it has the old file's mode
-	}
-	temporary := filepath.Join(dir, ".rigdeck-"+rand.Text())
-	file, err := w.root.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
-	if err != nil {
-		return err
-	}
-	if _, err = file.WriteString(c.after); err == nil && c.existing != nil {
-		keepOwner(file, c.existing)
-		err = file.Chmod(c.existing.Mode())
-	}
-	if err = cmp.Or(err, file.Sync(), file.Close()); err == nil {
-		err = w.root.Rename(temporary, c.name)
-	}
-	if err != nil {
-		_ = w.root.Remove(temporary) // err says more
-		return err
-	}
-	// The journal is about to say that this happened. Not every system syncs folders.
-	if folder, err := w.root.Open(dir); err == nil {
-		_, _ = folder.Sync(), folder.Close()
-	}
-	return nil
-}
-
 // diff names the file that would really change, which a symlink may disguise.
-func (w *Workspace) diff(a changer) (string, error) {
-	c, err := w.plan(a)
-	if err != nil {
-		return "", err
-	}
+func (w *Workspace) diff(c *change) string {
 	name := entry{name: c.name}.shown()
 	old, before := "a/"+name, w.secrets.Redact(c.before)
 	switch {
 	case c.existing == nil:
 		old = "/dev/null"
 	case c.before == c.after:
-		return name + " would stay as it is.", nil
-	case isBinary([]byte(c.before)):
-		old, before = fmt.Sprintf("%s (a binary file of %d bytes)", old, len(c.before)), ""
+		return name + " would stay as it is."
 	}
 	diff := udiff.Unified(old, "b/"+name, before, w.secrets.Redact(c.after))
 	if usesCRLF(c.before) && usesCRLF(c.after) {
 		diff = strings.ReplaceAll(diff, "\r\n", "\n")
 	}
-	return cmp.Or(diff, fmt.Sprintf("--- %s\n+++ b/%s (empty)\n", old, name)), nil
+	return cmp.Or(diff, fmt.Sprintf("--- %s\n+++ b/%s (empty)\n", old, name))
 }
 
 func usesCRLF(text string) bool { return 2*strings.Count(text, "\r\n") > strings.Count(text, "\n") }

@@ -2,6 +2,7 @@ package workspace_test
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"sync"
 	"testing"
@@ -21,13 +22,17 @@ func TestWriteFileCreatesFoldersAndLeavesNothingElse(t *testing.T) {
 
 func TestEditFileChangesOnlyTheMatch(t *testing.T) {
 	for name, test := range map[string]struct{ before, old, replacement, after string }{
-		"plain":                    {"a\nb\nc", "b", "x", "a\nx\nc"},
-		"deletion":                 {"a\nb\nc", "b\n", "", "a\nc"},
-		"CRLF file, LF edit":       {"a\r\nb\r\nc\r\n", "a\nb", "x\ny\nz", "x\r\ny\r\nz\r\nc\r\n"},
-		"CRLF file, CRLF edit":     {"a\r\nb\r\n", "\r\nb\r\n", "\r\nx\r\n", "a\r\nx\r\n"},
-		"CRLF file, added line":    {"a\r\nb\r\n", "a", "a\nx", "a\r\nx\r\nb\r\n"},
-		"mixed endings stay":       {"a\r\nb\nc\nd\r\ne\n", "c\nd", "x", "a\r\nb\nx\r\ne\n"},
-		"BOM and other bytes stay": {"\uFEFFa \xe9\r", "a", "b", "\uFEFFb \xe9\r"},
+		"plain":                      {"a\nb\nc", "b", "x", "a\nx\nc"},
+		"deletion":                   {"a\nb\nc", "b\n", "", "a\nc"},
+		"CRLF file, LF edit":         {"a\r\nb\r\nc\r\n", "a\nb", "x\ny\nz", "x\r\ny\r\nz\r\nc\r\n"},
+		"CRLF file, CRLF edit":       {"a\r\nb\r\n", "\r\nb\r\n", "\r\nx\r\n", "a\r\nx\r\n"},
+		"CRLF file, added line":      {"a\r\nb\r\n", "a", "a\nx", "a\r\nx\r\nb\r\n"},
+		"mixed endings stay":         {"a\r\nb\nc\nd\r\ne\n", "c\nd", "x", "a\r\nb\nx\r\ne\n"},
+		"repeated lines keep theirs": {"a\nb\r\nc\r\nd\ne\n", "a\nb\nc\nd\n", "x\nb\nc\ny\n", "x\nb\r\nc\r\ny\ne\n"},
+		"a CRLF part of an LF file":  {"a\nb\nc\nd\r\ne\r\n", "d\ne", "x\ny\nz", "a\nb\nc\nx\r\ny\r\nz\r\n"},
+		"an LF part of a CRLF file":  {"a\r\nb\r\nc\r\nd\n", "d", "d\nx", "a\r\nb\r\nc\r\nd\nx\n"},
+		"after the last line":        {"a\r\nb", "b", "b\nx", "a\r\nb\r\nx"},
+		"BOM and other bytes stay":   {"\uFEFFa \xe9\r", "a", "b", "\uFEFFb \xe9\r"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := open(t, workspace.Config{}, files{"a": test.before})
@@ -94,4 +99,24 @@ func TestAPreviewShowsAllOfTheCommandThatWouldRun(t *testing.T) {
 	if preview := loop.Preview(f.Tool("shell"), twice); err != nil || preview != "echo "+strings.TrimSpace(ran) {
 		t.Errorf("showed %q, but got %q, %v", preview, ran, err)
 	}
+}
+
+func TestAFileThatIsNotUTF8IsNeverRewritten(t *testing.T) {
+	contents := files{"latin": "caf\xe9 = 1\n", "utf16": "\xff\xfea\x00", "binary": "a\x00"}
+	f := open(t, workspace.Config{}, contents)
+	f.fails("edit_file", args{"path": "latin", "old_text": "1", "new_text": "é"}, "must be ASCII")
+	for name, content := range contents {
+		f.fails("write_file", args{"path": name, "content": "new"}, "not UTF-8")
+		f.holds(name, content)
+	}
+}
+
+func TestWhatACrashLeftIsRemovedAndNothingElse(t *testing.T) {
+	const leftover = "dir/.rigdeck-ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+	f := open(t, workspace.Config{}, files{leftover: "half", ".rigdeck-notes": "mine"})
+	must(t, f.Close())
+	if _, err := os.Stat(f.path(leftover)); err == nil {
+		t.Error("the temporary file is still there")
+	}
+	f.holds(".rigdeck-notes", "mine")
 }

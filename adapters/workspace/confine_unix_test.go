@@ -4,10 +4,12 @@ package workspace_test
 
 import (
 	"os"
+	"strings"
 	"syscall"
 	"testing"
 
 	"github.com/rigdeck/rigdeck/adapters/workspace"
+	"github.com/rigdeck/rigdeck/core/loop"
 )
 
 func (f *fixture) link(name, target string) {
@@ -93,4 +95,59 @@ func TestAWriteKeepsTheModeAndRespectsReadOnly(t *testing.T) {
 		t.Errorf("got %v, %v", info, err)
 	}
 	f.fails("write_file", args{"path": "locked", "content": "new"}, "read-only")
+}
+
+const privateKey = "-----BEGIN OPENSSH PRIVATE KEY-----\nprivate\n"
+
+func TestCredentialsAreOutOfReachByAnyPathOrLink(t *testing.T) {
+	f := open(t, workspace.Config{}, files{
+		".env": "private", "api/.env.local": "private", ".aws/config": "private", "conf/dev": "private", "deploy": privateKey,
+		".env.example": "private?", "keys.go": "const sample = `" + privateKey,
+	})
+	f.link("innocent", ".env")
+	f.link("cloud", ".aws")
+	f.link("api/.npmrc", "../conf/dev")
+	must(t, os.Link(f.path(".env"), f.path("twin")))
+	for _, path := range []string{".env", "api/../.env", f.path("api/.env.local"), "new/.env", ".aws", "cloud/config", "innocent", "twin", "api/.npmrc", "conf/dev"} {
+		f.refuses(path, "`expose`")
+	}
+	f.fails("read_file", args{"path": "deploy"}, "`expose`")
+	f.fails("write_file", args{"path": "deploy", "content": ""}, "`expose`")
+	f.gives("search_files", args{"pattern": "^private"}, ".env.example:1:private?\nkeys.go:2:private\n"+
+		"[Files that may hold credentials, skipped unless the rig lists them under `expose`: 5.]")
+	if preview := loop.Preview(f.Tool("write_file"), encode(args{"path": ".env", "content": ""})); strings.Contains(preview, "private") {
+		t.Errorf("the preview is %s", preview)
+	}
+}
+
+func TestExposeOpensJustWhatItNames(t *testing.T) {
+	f := open(t, workspace.Config{Expose: []string{"./.env.test", "fixtures", ".git/**"}}, files{".env": "a", ".env.test": "b", "fixtures/id": privateKey, ".git/config": ""})
+	f.gives("read_file", args{"path": ".env.test"}, "b")
+	f.ok("write_file", args{"path": ".env.test", "content": "c"})
+	f.gives("read_file", args{"path": "fixtures/id"}, privateKey)
+	f.refuses(".env", "`expose`")
+	f.refuses(".git/config", "Git's own data")
+}
+
+func TestGitsDataIsOutOfReachUnderAnyName(t *testing.T) {
+	f := open(t, workspace.Config{}, files{
+		".git/config": "private", "module/.git": "gitdir: ../meta", "meta/HEAD": "private", "meta/objects/o": "", "meta/refs/r": "", "moved/config": "private",
+		"other/a": "", ".github/ci.yml": "public",
+	})
+	f.link("shortcut", ".git")
+	f.link("other/.git", "../moved")
+	for _, path := range []string{".git", ".git/config", ".GIT/config", "new/.git/hooks/pre-commit", "module/.git", "shortcut/config", "meta/config", "moved/config"} {
+		f.refuses(path, "Git's own data")
+	}
+	f.gives("search_files", args{"pattern": "^p"}, ".github/ci.yml:1:public")
+}
+
+func TestAReadOnlyPathCanBeReadButNotChanged(t *testing.T) {
+	f := open(t, workspace.Config{ReadOnly: []string{"rig.yaml"}}, files{"teams/real.yaml": "exec: deny"})
+	f.link("rig.yaml", "teams/real.yaml")
+	for _, path := range []string{"rig.yaml", "teams/real.yaml", "teams/../rig.yaml"} {
+		f.gives("read_file", args{"path": path}, "exec: deny")
+		f.fails("edit_file", args{"path": path, "old_text": "deny", "new_text": "allow"}, "only the user can change it")
+		f.fails("write_file", args{"path": path, "content": ""}, "only the user can change it")
+	}
 }

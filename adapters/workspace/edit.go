@@ -4,6 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"unicode/utf8"
+
+	"github.com/aymanbagabas/go-udiff"
 
 	"github.com/rigdeck/rigdeck/core/loop"
 )
@@ -17,7 +20,7 @@ type editArguments struct {
 
 func (w *Workspace) editTool() loop.Tool {
 	return changeTool[editArguments](w, "edit_file", "Replace a piece of text in a file of the workspace. Read the file first: "+
-		"old_text must match in exactly one place, spaces and tabs included. The file keeps its kind of line ending.")
+		"old_text must match in exactly one place, spaces and tabs included. Line endings stay as they are.")
 }
 
 func (a editArguments) path() string { return a.Path }
@@ -33,9 +36,8 @@ func (a editArguments) apply(c *change) error {
 		return errors.New("old_text is empty; to insert, give the text next to the place, and repeat it in new_text")
 	case old == replacement:
 		return errors.New("old_text and new_text are the same, so nothing would change")
-	}
-	if usesCRLF(c.before) {
-		replacement = strings.ReplaceAll(replacement, "\n", "\r\n")
+	case !utf8.ValidString(c.before) && strings.ContainsFunc(old+replacement, func(r rune) bool { return r >= utf8.RuneSelf }):
+		return errors.New("the file is not UTF-8, so old_text and new_text must be ASCII, or its encodings would be mixed")
 	}
 	first, count := strings.Index(text, old), strings.Count(text, old)
 	switch {
@@ -60,26 +62,57 @@ func withLF(text string) string { return strings.ReplaceAll(text, "\r\n", "\n") 
 // splice replaces in original each old that text, its LF form, holds. All other
 // bytes stay as they were, mixed line endings included.
 func splice(original, text, old, replacement string) string {
-	take := func(length int) (taken string) {
-		end := 0
-		for range length {
-			if strings.HasPrefix(original[end:], "\r\n") {
-				end++
-			}
-			end++
-		}
-		taken, original = original[:end], original[end:]
-		return taken
-	}
 	var spliced strings.Builder
+	at := 0
+	take := func(length int) string {
+		start := at
+		for range length {
+			if strings.HasPrefix(original[at:], "\r\n") {
+				at++
+			}
+			at++
+		}
+		return original[start:at]
+	}
+	changes := udiff.Lines(old, replacement)
 	for {
 		kept, rest, found := strings.Cut(text, old)
 		if !found {
-			return spliced.String() + original
+			return spliced.String() + original[at:]
 		}
 		spliced.WriteString(take(len(kept)))
-		spliced.WriteString(replacement)
-		take(len(old))
+		// Lines that the edit only repeats keep their own endings. A new line ends as
+		// the one whose place it takes does, or else as its neighbour.
+		done := 0
+		for _, change := range changes {
+			spliced.WriteString(take(change.Start - done))
+			replaced, ending := take(change.End-change.Start), ""
+			for written := range strings.Lines(change.New) {
+				if body, ends := strings.CutSuffix(written, "\n"); ends {
+					if strings.Contains(replaced, "\n") || ending == "" {
+						ending = endingAt(original, at-len(replaced))
+						_, replaced, _ = strings.Cut(replaced, "\n")
+					}
+					written = body + ending
+				}
+				spliced.WriteString(written)
+			}
+			done = change.End
+		}
+		spliced.WriteString(take(len(old) - done))
 		text = rest
 	}
+}
+
+// endingAt returns the ending of the line that an offset is on or, if that is the last
+// and has none, of the line before.
+func endingAt(text string, offset int) string {
+	end := offset + strings.IndexByte(text[offset:], '\n')
+	if end < offset {
+		end = strings.LastIndexByte(text, '\n')
+	}
+	if end > 0 && text[end-1] == '\r' {
+		return "\r\n"
+	}
+	return "\n"
 }

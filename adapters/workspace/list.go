@@ -20,32 +20,32 @@ type listArguments struct {
 
 func (w *Workspace) listTool() loop.Tool {
 	return tool[listArguments]{w, "list_files", "List a folder of the workspace, one path a line, up to 1000. " +
-		"Folders end in / and symbolic links in @. Links are not followed, and .git is left out.", loop.CapabilityRead, w.list}
+		"Folders end in / and symbolic links in @. Links are not followed, and .git and what .gitignore names are left out.", loop.CapabilityRead, w.list}
 }
 
-func (w *Workspace) list(ctx context.Context, a listArguments) (string, error) {
+func (w *Workspace) list(ctx context.Context, _ loop.ToolRequest, a listArguments) (string, error) {
 	var lines []string
 	var note string
 	var met uint
 	var size int
-	k := walker{workspace: w, recursive: a.Recursive, visit: func(e entry) error {
+	k := walker{workspace: w, recursive: a.Recursive, visit: func(e entry) bool {
 		if met++; met < a.Offset {
-			return nil
+			return true
 		}
 		line := e.shown() + marks[e.info.Mode().Type()]
 		if size += len(line) + 1; len(lines) == maxEntries || size > process.MaxResult {
 			note = fmt.Sprintf("cut: %d entries shown, those nearest the top first. List one folder, or go on with offset %d.", len(lines), met)
-			return fs.SkipAll
+			return false
 		}
 		lines = append(lines, line)
-		return nil
+		return true
 	}}
 	if err := k.walk(ctx, a.Path); err != nil {
 		return "", err
 	}
-	if met == 0 {
+	if met == 0 && k.ignored == 0 {
 		note = "the folder is empty"
-	} else if met < a.Offset {
+	} else if met > 0 && met < a.Offset {
 		return "", fmt.Errorf("offset %d is past the end: the last entry is %d", a.Offset, met)
 	}
 	slices.Sort(lines)

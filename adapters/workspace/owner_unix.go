@@ -14,3 +14,9 @@ func keepOwner(file *os.File, old fs.FileInfo) {
 		_, _ = file.Chown(-1, int(stat.Gid)), file.Chown(int(stat.Uid), -1)
 	}
 }
+
+// hasOtherNames reports whether a file may be a hard link.
+func hasOtherNames(info fs.FileInfo) bool {
+	stat, ok := info.Sys().(*syscall.Stat_t)
+	return !ok || stat.Nlink > 1
+}

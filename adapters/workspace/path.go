@@ -6,8 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
-	"slices"
 	"strings"
 	"syscall"
 )
@@ -33,10 +31,7 @@ func (w *Workspace) resolve(path string) (string, error) {
 	if err != nil || !filepath.IsLocal(name) {
 		return "", fmt.Errorf("%s is outside the workspace, or a link that leads out of it; give a path inside %s", path, w.dir)
 	}
-	if w.veil().covers(resolved) {
-		return "", fmt.Errorf("%s is off limits to tools", path)
-	}
-	return name, nil
+	return name, w.checkAccess(path, resolved)
 }
 
 // from joins without cleaning, since "link/.." is not ".".
@@ -74,43 +69,6 @@ func realPath(path string) (string, error) {
 		return follow(from(dir, target))
 	}
 	return follow(path)
-}
-
-// veil is the hidden paths as they are at one moment.
-type veil struct {
-	paths []string
-	files []fs.FileInfo // of those that exist, which another spelling may reach
-}
-
-func (w *Workspace) veil() (v veil) {
-	for _, path := range w.hidden {
-		if resolved, err := realPath(path); err == nil {
-			v.paths = append(v.paths, resolved)
-		}
-		if info, err := os.Stat(path); err == nil {
-			v.files = append(v.files, info)
-		}
-	}
-	return v
-}
-
-// is says whether a file that exists is one of the hidden paths.
-func (v veil) is(info fs.FileInfo) bool {
-	return slices.ContainsFunc(v.files, func(hidden fs.FileInfo) bool { return os.SameFile(hidden, info) })
-}
-
-// covers says whether a resolved path is, or is under, a hidden one.
-func (v veil) covers(path string) bool {
-	ignoreCase := runtime.GOOS == "darwin" || runtime.GOOS == "windows"
-	for parent := filepath.Dir(path); parent != path; path, parent = parent, filepath.Dir(parent) {
-		if slices.ContainsFunc(v.paths, func(hidden string) bool { return hidden == path || ignoreCase && strings.EqualFold(hidden, path) }) {
-			return true
-		}
-		if info, err := os.Lstat(path); err == nil && v.is(info) {
-			return true
-		}
-	}
-	return false
 }
 
 // openRegular opens a file for reading. It never opens a FIFO or a device,

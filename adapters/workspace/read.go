@@ -5,9 +5,11 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"strings"
 
 	"github.com/rigdeck/rigdeck/core/loop"
@@ -33,20 +35,36 @@ func (w *Workspace) readTool() loop.Tool {
 		"A call returns up to 64 KiB; a note in brackets at the end says how to read on.", loop.CapabilityRead, w.read}
 }
 
-func (w *Workspace) read(ctx context.Context, a readArguments) (string, error) {
+func (w *Workspace) read(ctx context.Context, request loop.ToolRequest, a readArguments) (string, error) {
 	name, err := w.resolve(a.Path)
 	if err != nil {
 		return "", err
 	}
 	file, info, err := openRegular(w.root, name)
+	if errors.Is(err, fs.ErrNotExist) {
+		w.versions.read(request, fileVersion{name: name}, true)
+	}
 	if err != nil {
 		return "", pathError(a.Path, err)
 	}
 	defer file.Close() //nolint:errcheck // only read
-	text := bufio.NewReaderSize(w.source(ctx, file), process.MaxResult+1)
-	if startsBinary(text) {
+	// A file that is small enough to be written is read whole, to know its version.
+	length := int64(sniffLength)
+	if info.Size() <= maxFile {
+		length = maxFile
+	}
+	head, err := io.ReadAll(io.LimitReader(file, length))
+	switch {
+	case err != nil:
+		return "", pathError(a.Path, err)
+	case w.isKeyFile(name, head):
+		return "", credentialsError(a.Path)
+	case isBinary(head):
 		return fmt.Sprintf("[%s is a binary file of %d bytes, and is not shown]", a.Path, info.Size()), nil
 	}
+	w.versions.read(request, fileVersion{name, sha256.Sum256(head)}, a.Offset <= 1 && a.Column <= 1)
+	// Secrets go first, so that no cut can show a part of one.
+	text := bufio.NewReaderSize(w.secrets.Reader(cancellable{ctx, io.MultiReader(bytes.NewReader(head), file)}), process.MaxResult+1)
 	a.Offset, a.Column, a.Limit = max(a.Offset, 1), max(a.Column, 1), cmp.Or(a.Limit, defaultLines)
 	if err := seek(text, a.Offset, a.Column); err != nil {
 		return "", pathError(a.Path, err)
@@ -113,12 +131,6 @@ func seek(text *bufio.Reader, line, column uint) error {
 	return nil
 }
 
-// source is a file as models see it. Secrets go first, so that no cut or search
-// can show a part of one.
-func (w *Workspace) source(ctx context.Context, file io.Reader) io.Reader {
-	return w.secrets.Reader(cancellable{ctx, file})
-}
-
 type cancellable struct {
 	ctx    context.Context
 	source io.Reader
@@ -129,11 +141,6 @@ func (c cancellable) Read(p []byte) (int, error) {
 		return 0, err
 	}
 	return c.source.Read(p)
-}
-
-func startsBinary(text *bufio.Reader) bool {
-	start, _ := text.Peek(sniffLength) // the next read meets the error again
-	return isBinary(start)
 }
 
 func isBinary(data []byte) bool { return bytes.IndexByte(data[:min(len(data), sniffLength)], 0) >= 0 }

@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -58,7 +60,6 @@ func TestListFilesShowsPathsFromTheWorkspaceWithoutGit(t *testing.T) {
 	f.gives("list_files", args{"path": "a"}, "a/deep/\na/x")
 	f.gives("list_files", args{"path": "a/x"}, "a/x")
 	f.gives("list_files", args{"recursive": true}, ".env\na/\na/deep/\na/deep/y\na/x\nb")
-	f.gives("list_files", args{"path": ".git"}, ".git/HEAD")
 	f.fails("list_files", args{"path": "missing"}, `"missing": `)
 	f.fails("list_files", args{"offset": 9}, "the last entry is 3")
 }
@@ -118,19 +119,59 @@ func TestCancellingEndsAWalk(t *testing.T) {
 	}
 }
 
-func BenchmarkSearch(b *testing.B) {
-	for _, count := range []int{100, 10_000} {
-		b.Run(fmt.Sprint(count, " files"), func(b *testing.B) {
-			b.Setenv("OPENAI_API_KEY", "sk-0123456789")
-			f := open(b, workspace.Config{}, nil)
-			content := strings.Repeat("a line of ordinary source text, with no match\n", 200)
-			for i := range count {
-				f.put(fmt.Sprintf("%d/%d", i/50, i), content)
-			}
-			b.SetBytes(int64(count * len(content)))
-			for b.Loop() {
-				f.ok("search_files", args{"pattern": "needle"})
-			}
-		})
+func TestListsAndSearchesHonourGitignoreUnlessTheCallNamesThePath(t *testing.T) {
+	const note = "\n[files and folders that .gitignore leaves out: %d. To see one, give it as path.]"
+	f := open(t, workspace.Config{}, files{
+		".gitignore": "\uFEFFdeps/\r\n*.log\r\n", "deps/lib/a.log": "hit", "run.log": "hit",
+		"src/.gitignore": "!kept.log\n/gen\n", "src/kept.log": "hit", "src/gen/b": "hit", "src/x/gen": "hit", "src/x/c.log": "hit",
+	})
+	f.gives("search_files", args{"pattern": "hit"}, "src/kept.log:1:hit\nsrc/x/gen:1:hit"+fmt.Sprintf(note, 4))
+	f.gives("list_files", nil, ".gitignore\nsrc/"+fmt.Sprintf(note, 2))
+	f.gives("list_files", args{"path": "src/x"}, "src/x/gen"+fmt.Sprintf(note, 1))
+	f.gives("list_files", args{"path": "deps", "recursive": true}, "deps/lib/\ndeps/lib/a.log")
+	f.gives("search_files", args{"pattern": "hit", "path": "deps/lib"}, "deps/lib/a.log:1:hit")
+	f.gives("search_files", args{"pattern": "hit", "path": "run.log"}, "run.log:1:hit")
+	f.gives("search_files", args{"pattern": "hit", "glob": "deps/**"}, "deps/lib/a.log:1:hit"+fmt.Sprintf(note, 3))
+	f.gives("read_file", args{"path": "run.log"}, "hit")
+
+	inRepository := open(t, workspace.Config{}, files{"../.git/HEAD": "", "../.gitignore": "/work/built\n", "built": "", "source": ""})
+	inRepository.gives("list_files", nil, "source"+fmt.Sprintf(note, 1))
+}
+
+func TestASearchFindsExactlyTheLinesThatItsPatternMatches(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	draw := func(most int, pieces ...string) (text string) {
+		for range random.IntN(most + 1) {
+			text += pieces[random.IntN(len(pieces))]
+		}
+		return text
 	}
+	f, place := open(t, workspace.Config{}, nil), regexp.MustCompile(`(?m)^a:\d+:`)
+	for range 600 {
+		text := draw(40, "a", "b", "abc", "B", "k", "\u212a", "é", "É", " ", "_", "\n", "\r\n", "\r", "\xff")
+		if filler := strings.Repeat("0", random.IntN(900)) + "\n"; random.IntN(2) == 0 {
+			text = strings.Repeat(filler, random.IntN(20)) + text + strings.Repeat(filler, random.IntN(9))
+		}
+		source := draw(5, "a", "b", "abc", "k", "é", ".", "[^a]", `\w`, `\s`, `\b`, `\B`, "^", "$", `\z`, "|", "a*", "(ab|c)+", "b?", "(?i)", "(?s).", "(?m)")
+		var want []string
+		for i, line := range slices.Collect(strings.Lines(text)) {
+			if regexp.MustCompile(source).MatchString(strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r")) {
+				want = append(want, fmt.Sprintf("a:%d:", i+1))
+			}
+		}
+		f.put("a", text)
+		if got := place.FindAllString(f.ok("search_files", args{"pattern": source}), -1); !slices.Equal(got, want) {
+			t.Fatalf("%s in %q: got %v, want %v", source, text, got, want)
+		}
+	}
+}
+
+func TestASearchCountsLinesAcrossChunksAndOutlastsAPatternWithManyStates(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	var text strings.Builder
+	for range 4000 {
+		text.WriteString(strconv.FormatUint(random.Uint64(), 2) + "\n")
+	}
+	f := open(t, workspace.Config{}, files{"a": text.String() + "10000000000000!"})
+	f.gives("search_files", args{"pattern": "1[01]{13}!"}, "a:4001:10000000000000!")
 }

@@ -1,29 +1,26 @@
 package workspace
 
 import (
-	"bufio"
-	"bytes"
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"strings"
+	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/rigdeck/rigdeck/core/loop"
-	"github.com/rigdeck/rigdeck/internal/plain"
 	"github.com/rigdeck/rigdeck/internal/process"
 )
 
 const (
 	maxMatches = 200
 	maxExcerpt = 300
-	// searchBuffer is the longest line that is searched in one piece.
-	searchBuffer = 4 << 20
+	// batchFiles is how many files of a folder one core takes at a time.
+	batchFiles = 32
 )
 
 type searchArguments struct {
@@ -34,23 +31,25 @@ type searchArguments struct {
 
 func (w *Workspace) searchTool() loop.Tool {
 	return tool[searchArguments]{w, "search_files", "Search the text files of the workspace. Returns up to 200 matching lines as " +
-		"path:line:text. Binary files, symbolic links and .git are skipped.", loop.CapabilityRead, w.search}
+		"path:line:text. Skipped are binary files, symbolic links, credentials, .git and what .gitignore names.", loop.CapabilityRead, w.search}
 }
 
-// search is one call's state.
-type search struct {
-	pattern *regexp.Regexp
-	glob    string
-	start   string // the searched folder, ending in a slash
-	text    *bufio.Reader
+// batch is some files of one folder. One goroutine fills in the rest, and closes done.
+type batch struct {
+	files []entry
+	done  chan struct{}
 
-	lines           []string
-	size            int
-	files, binaries int
-	cut             bool
+	lines []string
+	searched
 }
 
-func (w *Workspace) search(ctx context.Context, a searchArguments) (string, error) {
+// searched counts files by what became of them.
+type searched struct {
+	texts, binaries, credentials int
+	leftOut
+}
+
+func (w *Workspace) search(ctx context.Context, _ loop.ToolRequest, a searchArguments) (string, error) {
 	pattern, err := regexp.Compile(a.Pattern)
 	if err != nil {
 		return "", fmt.Errorf(`%w; the pattern is an RE2 regular expression, so put \ before punctuation that stands for itself`, err)
@@ -58,92 +57,114 @@ func (w *Workspace) search(ctx context.Context, a searchArguments) (string, erro
 	if !doublestar.ValidatePattern(a.Glob) {
 		return "", fmt.Errorf("the glob %.100q is malformed; write one like *.go, *.{ts,tsx} or src/**/*.py", a.Glob)
 	}
+	searching, stop := context.WithCancel(ctx)
+	var running sync.WaitGroup
+	// Every batch goes to both channels, so the results can be taken in the walk's order.
+	cores := runtime.GOMAXPROCS(0)
+	toScan, inOrder := make(chan *batch, 8*cores), make(chan *batch, 8*cores)
+	var total searched
+	running.Go(func() {
+		defer close(toScan)
+		defer close(inOrder)
+		total, err = w.findFiles(searching, a, func(files []entry) {
+			b := &batch{files: files, done: make(chan struct{})}
+			toScan <- b
+			inOrder <- b
+		})
+	})
+	for range cores {
+		running.Go(func() {
+			s := scanner{workspace: w, pattern: pattern, finder: newLineFinder(pattern)}
+			for b := range toScan {
+				s.scanBatch(searching, b)
+				close(b.done)
+			}
+		})
+	}
+	var found matches
+	for b := range inOrder {
+		if <-b.done; !found.add(b) {
+			stop()
+		}
+	}
+	running.Wait()
+	stop()
+	switch {
+	case ctx.Err() != nil:
+		return "", context.Cause(ctx)
+	case found.cut: // how far the walk had got is a matter of chance
+		return new(leftOut).result(found.lines, fmt.Sprintf("cut: the first %d matches are shown. Narrow the pattern, path or glob to see the rest.", len(found.lines))), nil
+	case err != nil:
+		return "", err
+	}
+	found.count(total)
+	return found.result(found.lines, found.note()), nil
+}
+
+// findFiles passes on the files to be searched, and counts those that it leaves out.
+func (w *Workspace) findFiles(ctx context.Context, a searchArguments, send func([]entry)) (skipped searched, err error) {
 	start, err := w.resolve(a.Path)
 	if err != nil {
-		return "", err
+		return skipped, err
 	}
-	s := search{pattern: pattern, glob: strings.TrimPrefix(a.Glob, "./"), start: filepath.ToSlash(start) + "/", text: bufio.NewReaderSize(nil, searchBuffer)}
-	k := walker{workspace: w, recursive: true, visit: func(e entry) error {
-		if !e.info.Mode().IsRegular() || !s.wants(e) {
-			return nil
-		}
-		file, _, err := openRegular(e.folder, e.info.Name())
-		if err != nil {
-			return err
-		}
-		defer file.Close() //nolint:errcheck // only read
-		s.text.Reset(w.source(ctx, file))
-		return s.scan(e.shown())
-	}}
-	if err := k.walk(ctx, a.Path); err != nil {
-		return "", err
-	}
-	return k.result(s.lines, s.note()), nil
-}
-
-// wants matches the glob against a file's name, and its path from either the
-// workspace or the searched folder.
-func (s *search) wants(e entry) bool {
-	path := filepath.ToSlash(e.name)
-	matches := func(name string) bool { return doublestar.MatchUnvalidated(s.glob, name) }
-	return s.glob == "" || matches(e.info.Name()) || matches(path) || matches(strings.TrimPrefix(path, s.start))
-}
-
-func (s *search) scan(path string) error {
-	if startsBinary(s.text) {
-		s.binaries++
-		return nil
-	}
-	s.files++
-	for number, matched, passed := 1, 0, 0; ; {
-		piece, err := s.text.ReadSlice('\n')
-		line := bytes.TrimSuffix(bytes.TrimSuffix(piece, []byte("\n")), []byte("\r"))
-		if number == 1 {
-			line = bytes.TrimPrefix(line, []byte("\uFEFF"))
-		}
-		if len(piece) > 0 && matched != number && s.pattern.Match(line) {
-			if matched = number; !s.add(fmt.Sprintf("%s:%d:%s", path, number, s.excerpt(string(line), passed))) {
-				return fs.SkipAll
-			}
-		}
+	glob := strings.TrimPrefix(a.Glob, "./")
+	matches := func(name string) bool { return doublestar.MatchUnvalidated(glob, filepath.ToSlash(name)) }
+	var files []entry
+	k := walker{workspace: w, recursive: true, named: strings.Split(glob, "/")}
+	k.visit = func(e entry) bool {
 		switch {
-		case err == nil:
-			number, passed = number+1, 0
-		case errors.Is(err, bufio.ErrBufferFull):
-			passed += len(piece)
-		case errors.Is(err, io.EOF):
-			return nil
+		case !e.info.Mode().IsRegular():
+		case glob != "" && !matches(e.info.Name()) && !matches(e.name) && !matches(strings.TrimPrefix(e.name, start+separator)):
+		case k.isProtected(e):
+			skipped.credentials++
 		default:
-			return err
+			if len(files) == batchFiles || len(files) > 0 && filepath.Dir(files[0].name) != filepath.Dir(e.name) {
+				send(files)
+				files = nil
+			}
+			files = append(files, e)
+		}
+		return ctx.Err() == nil
+	}
+	if err = k.walk(ctx, a.Path); len(files) > 0 {
+		send(files)
+	}
+	skipped.leftOut = k.leftOut
+	return skipped, err
+}
+
+// matches gathers the batches of one search.
+type matches struct {
+	lines []string
+	size  int
+	cut   bool
+	searched
+}
+
+// add reports whether there is room for more.
+func (m *matches) add(b *batch) bool {
+	m.count(b.searched)
+	for _, line := range b.lines {
+		m.size += len(line) + 1
+		if m.cut = m.cut || len(m.lines) == maxMatches || m.size > process.MaxResult; !m.cut {
+			m.lines = append(m.lines, line)
 		}
 	}
+	return !m.cut
 }
 
-func (s *search) add(line string) bool {
-	s.size += len(line) + 1
-	if s.cut = len(s.lines) == maxMatches || s.size > process.MaxResult; !s.cut {
-		s.lines = append(s.lines, line)
-	}
-	return !s.cut
+func (s *searched) count(more searched) {
+	s.texts, s.binaries, s.credentials = s.texts+more.texts, s.binaries+more.binaries, s.credentials+more.credentials
+	s.ignored, s.unreadable, s.firstFault = s.ignored+more.ignored, s.unreadable+more.unreadable, cmp.Or(s.firstFault, more.firstFault)
 }
 
-// excerpt returns a short line whole, and of a long one what is around its match.
-// passed counts the line's bytes in earlier pieces.
-func (s *search) excerpt(line string, passed int) string {
-	if passed+len(line) <= maxExcerpt {
-		return line
+func (m *matches) note() string {
+	var notes []string
+	if len(m.lines) == 0 {
+		notes = append(notes, fmt.Sprintf("no match. Text files searched: %d. Binary files skipped: %d.", m.texts, m.binaries))
 	}
-	at := s.pattern.FindStringIndex(line)[0]
-	before := plain.Suffix(line[:at], maxExcerpt/3)
-	return fmt.Sprintf("%s%s [cut from a longer line, at column %d]", before, plain.Prefix(line[at:], maxExcerpt-len(before)), passed+at-len(before)+1)
-}
-
-func (s *search) note() string {
-	switch {
-	case s.cut:
-		return fmt.Sprintf("cut: the first %d matches are shown. Narrow the pattern, path or glob to see the rest.", len(s.lines))
-	case len(s.lines) == 0:
-		return fmt.Sprintf("no match. Text files searched: %d. Binary files skipped: %d.", s.files, s.binaries)
+	if m.credentials > 0 {
+		notes = append(notes, fmt.Sprintf("Files that may hold credentials, skipped unless the rig lists them under `expose`: %d.", m.credentials))
 	}
-	return ""
+	return strings.Join(notes, " ")
 }

@@ -35,7 +35,7 @@ func (w *Workspace) shellTool() loop.Tool {
 		filepath.Base(process.Shell("").Path), w.shellTimeout.Seconds())
 	return previewed[shellArguments]{
 		tool[shellArguments]{w, "shell", description, loop.CapabilityExec, w.shell},
-		func(a shellArguments) (string, error) { return a.Command, w.checkShell(a) },
+		func(a shellArguments) (string, fileVersion, error) { return a.Command, fileVersion{}, w.checkShell(a) },
 	}
 }
 
@@ -46,10 +46,10 @@ func (w *Workspace) checkShell(a shellArguments) error {
 	case a.Timeout < 0 || a.Timeout > longest:
 		return fmt.Errorf("timeout is a number of seconds, from 0 to %g", longest)
 	}
-	return w.secrets.CheckChange("", a.Command)
+	return nil
 }
 
-func (w *Workspace) shell(ctx context.Context, a shellArguments) (string, error) {
+func (w *Workspace) shell(ctx context.Context, _ loop.ToolRequest, a shellArguments) (string, error) {
 	if err := w.checkShell(a); err != nil {
 		return "", err
 	}
@@ -64,16 +64,19 @@ func (w *Workspace) shell(ctx context.Context, a shellArguments) (string, error)
 	if err != nil {
 		return "", fmt.Errorf("the command did not start: %w", err)
 	}
+	timedOut := fmt.Errorf("the command timed out after %v and was killed; if it needs longer, set timeout", timeout)
+	ctx, cancel := process.WithTimeout(ctx, timeout, timedOut)
+	defer cancel()
 	select {
 	case <-group.Done():
+	case <-ctx.Done():
+	}
+	if !group.Stop(shellGrace) { // it ended by itself
 		if err = group.Wait(); err == nil {
 			return cmp.Or(output.String(), "[no output]"), nil
 		}
-	case <-time.After(timeout):
-		err = fmt.Errorf("the command timed out after %v and was killed; if it needs longer, set timeout", timeout)
-	case <-ctx.Done():
-		err = fmt.Errorf("the command was killed: %w", context.Cause(ctx))
+	} else if err = context.Cause(ctx); !errors.Is(err, timedOut) {
+		err = fmt.Errorf("the command was killed: %w", err)
 	}
-	group.Stop(shellGrace)
 	return output.String(), err
 }

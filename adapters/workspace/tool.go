@@ -22,7 +22,7 @@ type tool[A any] struct {
 	name        string
 	description string
 	capability  loop.Capability
-	run         func(context.Context, A) (string, error)
+	run         func(context.Context, loop.ToolRequest, A) (string, error)
 }
 
 // parameter is a field of a tool's arguments, and encodes as its schema.
@@ -56,7 +56,7 @@ func (t tool[A]) Spec() loop.ToolSpec {
 		}
 	}
 	encoded, _ := json.Marshal(schema) // strings always encode
-	return loop.ToolSpec{Name: t.name, Description: t.description, Schema: encoded, Capability: t.capability, Ordered: t.capability == loop.CapabilityWrite}
+	return loop.ToolSpec{Name: t.name, Description: t.description, Schema: encoded, Capability: t.capability}
 }
 
 func (t tool[A]) Call(ctx context.Context, request loop.ToolRequest) (string, error) {
@@ -73,7 +73,7 @@ func (t tool[A]) Call(ctx context.Context, request loop.ToolRequest) (string, er
 	if err != nil {
 		return w.secrets.Result("", err)
 	}
-	return w.secrets.Result(t.run(ctx, arguments))
+	return w.secrets.Result(t.run(ctx, request, arguments))
 }
 
 func (t tool[A]) parse(raw json.RawMessage) (arguments A, err error) {
@@ -115,19 +115,25 @@ func (t tool[A]) misuse(format string, values ...any) error {
 // previewed is a tool that can show what a call would do.
 type previewed[A any] struct {
 	tool[A]
-	preview func(A) (string, error)
+	// preview also returns the file, as it is now, that the call would change.
+	preview func(A) (string, fileVersion, error)
 }
 
 // Preview implements loop.Previewer. A call that would fail now is shown whole,
-// since the files may have changed by the time it is approved.
+// since the calls before it may yet change its file.
 func (t previewed[A]) Preview(raw json.RawMessage) string {
 	var preview string
+	var file fileVersion
 	arguments, err := t.parse(raw)
 	if err == nil {
-		preview, err = t.preview(arguments)
+		preview, file, err = t.preview(arguments)
 	}
 	if err != nil {
 		preview = t.workspace.secrets.Redact(fmt.Sprintf("As things stand, this call fails: %v\n%s", err, raw))
 	}
-	return plain.Visible(preview)
+	preview = plain.Visible(preview)
+	if t.capability == loop.CapabilityWrite {
+		t.workspace.versions.showed(preview, file)
+	}
+	return preview
 }

@@ -29,7 +29,7 @@ type fixture struct {
 	dir string
 }
 
-// open takes config.Hidden as relative to the workspace.
+// open takes config.Hidden and config.ReadOnly as relative to the workspace.
 func open(t testing.TB, config workspace.Config, contents files) *fixture {
 	t.Helper()
 	f := &fixture{t: t, dir: filepath.Join(t.TempDir(), "work")}
@@ -40,6 +40,9 @@ func open(t testing.TB, config workspace.Config, contents files) *fixture {
 	config.Dir = f.dir
 	for i, name := range config.Hidden {
 		config.Hidden[i] = f.path(name)
+	}
+	for i, name := range config.ReadOnly {
+		config.ReadOnly[i] = f.path(name)
 	}
 	var err error
 	f.Workspace, err = workspace.Open(config)
@@ -177,28 +180,26 @@ func TestACancelledOrLateCallDoesNothing(t *testing.T) {
 	f.holds("a", "kept")
 }
 
-func TestKeysStayOutOfResultsAndSurviveAWriteBack(t *testing.T) {
-	const key, dotenv = "sk-0123456789", "KEY=sk-0123456789\nPORT=1\n"
+func TestAKeyInAnOrdinaryFileStaysOutOfResultsAndSurvivesAWriteBack(t *testing.T) {
+	const key, settings = "sk-0123456789", "KEY=sk-0123456789\nPORT=1\n"
 	t.Setenv("MY_KEY", key)
-	f := open(t, workspace.Config{SecretEnv: []string{"MY_KEY"}}, files{".env": dotenv, "long": strings.Repeat("x", 64<<10-6) + key})
+	f := open(t, workspace.Config{SecretEnv: []string{"MY_KEY"}}, files{"app.ini": settings, "long": strings.Repeat("x", 64<<10-6) + key})
 	const shown = "KEY=[secret:MY_KEY]\nPORT=1\n"
-	f.gives("read_file", args{"path": ".env"}, shown)
-	f.gives("search_files", args{"pattern": "KEY="}, ".env:1:KEY=[secret:MY_KEY]")
+	f.gives("read_file", args{"path": "app.ini"}, shown)
+	f.gives("search_files", args{"pattern": "KEY="}, "app.ini:1:KEY=[secret:MY_KEY]")
 	f.gives("search_files", args{"pattern": "sk-01"}, "[no match. Text files searched: 2. Binary files skipped: 0.]")
 	if got := f.ok("read_file", args{"path": "long"}); strings.Contains(got, "sk-") {
 		t.Error("a cut left the start of the key")
 	}
 
-	f.fails("write_file", args{"path": ".env", "content": shown}, "would destroy that value")
-	f.fails("write_file", args{"path": "copy", "content": "[secret:OF_ANOTHER_TOOL]"}, "would destroy that value")
-	f.fails("write_file", args{"path": ".env", "content": "KEY=***\n"}, "drop the value shown as [secret:MY_KEY]")
-	f.fails("edit_file", args{"path": ".env", "old_text": "1", "new_text": "2", "replace_all": true}, "change or drop")
-	f.fails("edit_file", args{"path": ".env", "old_text": shown, "new_text": "x"}, "placeholder")
-	f.fails("shell", args{"command": "echo 'KEY=[secret:MY_KEY]' > .env"}, "would destroy that value")
-	f.holds(".env", dotenv)
+	f.fails("write_file", args{"path": "app.ini", "content": shown}, "shown to you as [secret:MY_KEY]")
+	f.fails("write_file", args{"path": "app.ini", "content": "KEY=***\n"}, "change or drop")
+	f.fails("edit_file", args{"path": "app.ini", "old_text": "1", "new_text": "2", "replace_all": true}, "change or drop")
+	f.fails("edit_file", args{"path": "app.ini", "old_text": shown, "new_text": "x"}, "placeholder")
+	f.holds("app.ini", settings)
 
-	edit := args{"path": ".env", "old_text": "PORT=1", "new_text": "PORT=2"}
-	f.previews("edit_file", edit, "--- a/.env\n+++ b/.env\n@@ -1,2 +1,2 @@\n KEY=[secret:MY_KEY]\n-PORT=1\n+PORT=2\n")
+	edit := args{"path": "app.ini", "old_text": "PORT=1", "new_text": "PORT=2"}
+	f.previews("edit_file", edit, "--- a/app.ini\n+++ b/app.ini\n@@ -1,2 +1,2 @@\n KEY=[secret:MY_KEY]\n-PORT=1\n+PORT=2\n")
 	f.ok("edit_file", edit)
-	f.holds(".env", "KEY="+key+"\nPORT=2\n")
+	f.holds("app.ini", "KEY="+key+"\nPORT=2\n")
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/rigdeck/rigdeck/core/loop"
 )
@@ -15,7 +16,7 @@ type writeArguments struct {
 
 func (w *Workspace) writeTool() loop.Tool {
 	return changeTool[writeArguments](w, "write_file", "Create a file in the workspace, with any folders it needs, "+
-		"or replace all that a file holds. To change part of a file, use edit_file.")
+		"or replace all that a file holds. Read a file before you replace it. To change part of a file, use edit_file.")
 }
 
 func (a writeArguments) path() string { return a.Path }
@@ -26,11 +27,14 @@ func (a writeArguments) apply(c *change) error {
 		return errors.New("the path names a folder; name a file in it, and the folder is made too")
 	case len(a.Content) > maxFile:
 		return errTooLarge
+	case !utf8.ValidString(c.before) || isBinary([]byte(c.before)):
+		return errors.New("the file is not UTF-8 text, so you cannot have seen all its bytes, and a rewrite would spoil them; " +
+			"edit_file can change its ASCII parts")
 	}
 	verb := "Replaced"
 	if c.existing == nil {
 		verb = "Created"
 	}
-	c.after, c.summary = a.Content, fmt.Sprintf("%s %s (%d bytes).", verb, a.Path, len(a.Content))
+	c.after, c.whole, c.summary = a.Content, true, fmt.Sprintf("%s %s (%d bytes).", verb, a.Path, len(a.Content))
 	return nil
 }

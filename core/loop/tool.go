@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
+	"time"
 
 	"github.com/rigdeck/rigdeck/core/identity"
 )
@@ -48,8 +49,9 @@ type ToolSpec struct {
 	// Capability is what a loop's authority must grant. Only a tool that needs
 	// CapabilityRead is run again after a crash.
 	Capability Capability
-	// Ordered holds a loop's later calls, to any tool, until a call to this one has
-	// returned. It suits a quick change that they may build on.
+	// Ordered holds a loop's later calls until a call to this one has ended. It suits
+	// a quick change that they may build on. A tool that needs CapabilityWrite is
+	// ordered whatever this says.
 	Ordered bool
 }
 
@@ -60,6 +62,13 @@ type ToolRequest struct {
 	CallID     string
 	// Arguments is a JSON object.
 	Arguments json.RawMessage
+	// LoopBegan is when the loop started, and Reply counts its model's replies up to
+	// the one that made this call. With Loop, they let a tool tell what the model
+	// can have seen.
+	LoopBegan time.Time
+	Reply     int
+	// Preview is what was shown to whoever approved the call, if anything was.
+	Preview string
 }
 
 // ToolServer is a source of tools that lives as long as a session, such as an

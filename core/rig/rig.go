@@ -116,9 +116,13 @@ func (r *Rig) Describe() *journal.Rig {
 
 func describeMode(mode loop.Mode, delegates bool) journal.Mode {
 	var tools []journal.Tool
+	var ordered []string
 	for _, tool := range mode.Tools {
 		spec := tool.Spec()
 		tools = append(tools, journal.Tool{Name: spec.Name, Capability: spec.Capability})
+		if spec.Ordered && spec.Capability != loop.CapabilityWrite {
+			ordered = append(ordered, spec.Name)
+		}
 	}
 	for _, use := range mode.Servers {
 		server := use.Server.Name()
@@ -132,5 +136,5 @@ func describeMode(mode loop.Mode, delegates bool) journal.Mode {
 	if delegates {
 		tools = append(tools, journal.Tool{Name: loop.SubagentTool})
 	}
-	return journal.Mode{Name: mode.Name, Description: mode.Description, Instructions: mode.Instructions, Model: mode.Model.Name, Tools: tools}
+	return journal.Mode{Name: mode.Name, Description: mode.Description, Instructions: mode.Instructions, Model: mode.Model.Name, Tools: tools, Ordered: ordered}
 }

@@ -65,7 +65,7 @@ func (a *app) openLiveOnTerminal(ctx context.Context, s *scenario.Scenario) (*li
 		for _, server := range servers {
 			a.warn("  %s", plain.Line(server))
 		}
-		if a.live.allowMCP || a.confirm(ctx, "Start them?") {
+		if a.live.allowMCP || a.confirm(ctx, "", "Start them?") {
 			return nil
 		}
 		return errNoConsent
@@ -94,7 +94,7 @@ func (a *app) approver() session.Approver {
 		}
 		// The bar keeps a preview's own lines from passing for the question's.
 		preview := "  | " + strings.ReplaceAll(strings.TrimSuffix(approval.Preview, "\n"), "\n", "\n  | ")
-		if !a.confirm(ctx, fmt.Sprintf("\n%s asks for %s (%s):\n%s\nAllow it?", chain, plain.Line(approval.Name), approval.Capability, preview)) {
+		if !a.confirm(ctx, fmt.Sprintf("\n%s asks for %s (%s):\n%s\n", chain, plain.Line(approval.Name), approval.Capability, preview), "Allow it?") {
 			return errors.New("the user said no")
 		}
 		return nil

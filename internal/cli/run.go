@@ -13,6 +13,7 @@ import (
 	"github.com/rigdeck/rigdeck/core/session/report"
 	"github.com/rigdeck/rigdeck/internal/files"
 	"github.com/rigdeck/rigdeck/internal/machine"
+	"github.com/rigdeck/rigdeck/internal/plain"
 	"github.com/rigdeck/rigdeck/internal/play"
 	"github.com/rigdeck/rigdeck/internal/scenario"
 	"github.com/rigdeck/rigdeck/persist"
@@ -154,6 +155,11 @@ func (o *output) concludeRun(player *play.Player, finished bool) {
 	})
 	if last, _ := player.LastReply(); player.Prompted() && o.asTrace() && last.Response == journal.ResponseCompleted {
 		o.printText("\n" + last.Text)
+	}
+	if player.Prompted() {
+		for _, line := range player.LostMessages() {
+			o.warn("%s", plain.Line(line))
+		}
 	}
 }
 

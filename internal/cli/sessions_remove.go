@@ -67,7 +67,7 @@ func (a *app) pruneCommand() *cobra.Command {
 			if err != nil || len(ids) == 0 || *dryRun {
 				return err
 			}
-			if !*yes && !a.confirm(ctx, "Delete "+trace.Count(len(ids), "session")+"?") {
+			if !*yes && !a.confirm(ctx, "", "Delete "+trace.Count(len(ids), "session")+"?") {
 				return errors.New("nothing was deleted; --yes deletes without asking")
 			}
 			return a.remove(ctx, store, ids)

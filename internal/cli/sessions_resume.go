@@ -119,7 +119,7 @@ func limitFlag(command *cobra.Command) func() (journal.Limits, error) {
 				return limits, fmt.Errorf("--limit: there is no limit %q%s", key, suggest.Hint(key, keys))
 			}
 			if (*given)[key] < 1 {
-				return limits, fmt.Errorf("--limit: %s must be at least 1", key)
+				return limits, fmt.Errorf("--limit: %s must be at least 1; %s", key, journal.ZeroLimitAdvice)
 			}
 		}
 		// The JSON keys of Limits are the same keys.

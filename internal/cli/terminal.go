@@ -6,8 +6,9 @@ import (
 	"fmt"
 	"os"
 	"strings"
-	"sync"
+	"time"
 
+	"github.com/muesli/cancelreader"
 	"golang.org/x/term"
 
 	"github.com/rigdeck/rigdeck/internal/plain"
@@ -21,36 +22,45 @@ func hasTerminal() bool { return isTerminal(os.Stdin) && isTerminal(os.Stdout) }
 // canAsk reports whether a person can see a question and answer it.
 func canAsk() bool { return isTerminal(os.Stdin) && isTerminal(os.Stderr) }
 
-// typed yields the lines typed on the terminal, from the first question on.
-var typed = sync.OnceValue(func() <-chan string {
-	lines := make(chan string, 64)
-	go func() {
-		defer close(lines)
-		for scanner := bufio.NewScanner(os.Stdin); scanner.Scan(); {
-			lines <- scanner.Text()
-		}
-	}()
-	return lines
-})
+// readingTime is how long a question is on screen before it takes an answer. A key
+// that comes sooner was meant for the question before, or for none.
+const readingTime = 400 * time.Millisecond
 
-// confirm asks a yes-or-no question, which may hold foreign text. Where nobody can
-// answer, the answer is no. One question may be open at a time.
-func (a *app) confirm(ctx context.Context, question string) bool {
+// confirm shows the subject, which may hold foreign text, and then asks a yes-or-no
+// question about it. Where nobody can answer, the answer is no. One question may be
+// open at a time.
+func (a *app) confirm(ctx context.Context, subject, question string) bool {
 	if !canAsk() {
 		return false
 	}
-	// What was typed before a question was shown is no answer to it.
-	for len(typed()) > 0 {
-		<-typed()
-	}
 	defer a.curtain.draw()()
-	fmt.Fprint(os.Stderr, plain.Block(question), " [y/N] ")
-	select {
-	case line := <-typed():
-		answer := strings.ToLower(strings.TrimSpace(line))
-		return answer == "y" || answer == "yes"
-	case <-ctx.Done():
+	fmt.Fprint(os.Stderr, plain.Block(subject))
+	answer, err := ask(ctx, question+" [y/N] ")
+	if ctx.Err() != nil {
 		fmt.Fprintln(os.Stderr, "(withdrawn)")
-		return false
+	} else if err != nil {
+		fmt.Fprintf(os.Stderr, "(no answer: %v)\n", err)
 	}
+	answer = strings.ToLower(strings.TrimSpace(answer))
+	return err == nil && (answer == "y" || answer == "yes")
+}
+
+// ask returns the first line that is typed, all of it, after the prompt has appeared.
+func ask(ctx context.Context, prompt string) (string, error) {
+	select {
+	case <-time.After(readingTime):
+	case <-ctx.Done():
+		return "", ctx.Err()
+	}
+	keyboard, err := cancelreader.NewReader(os.Stdin)
+	if err != nil {
+		return "", err
+	}
+	defer keyboard.Close() //nolint:errcheck // only read
+	defer context.AfterFunc(ctx, func() { keyboard.Cancel() })()
+	if err := discardTyped(os.Stdin); err != nil {
+		return "", err
+	}
+	fmt.Fprint(os.Stderr, "\r", prompt)
+	return bufio.NewReader(keyboard).ReadString('\n')
 }

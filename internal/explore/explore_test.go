@@ -178,7 +178,7 @@ steps:
   - check: {message: 2, response: completed}
 `), Options{})
 	requireDepartures(t, f, "boss: model call 1 takes 5.001s (of 1s..9s)")
-	if child := must(f.run.pin())(t).Script["boss/boss.1"]; len(child) != 1 || child[0].After.Low != time.Second {
+	if child := f.run.pin().Script["boss/boss.1"]; len(child) != 1 || child[0].After.Low != time.Second {
 		t.Errorf("the child's script is %+v", child)
 	}
 }

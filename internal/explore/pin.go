@@ -19,12 +19,9 @@ import (
 // vary, and whose ordinary run is the failing one. It has played that text, and
 // fails rather than return one that ends otherwise.
 func (f *Finding) Scenario(ctx context.Context) ([]byte, error) {
-	pinned, err := f.run.pin()
+	text := files.Write(f.run.pin())
+	pinned, err := files.Parse("the saved scenario", text)
 	if err != nil {
-		return nil, err
-	}
-	text := files.Write(pinned)
-	if pinned, err = files.Parse("the saved scenario", text); err != nil {
 		return nil, err
 	}
 	plan, err := play.Prepare(pinned)
@@ -44,13 +41,9 @@ func (f *Finding) Scenario(ctx context.Context) ([]byte, error) {
 }
 
 // pin returns the scenario with the run's departures written into it.
-func (r *run) pin() (*scenario.Scenario, error) {
+func (r *run) pin() *scenario.Scenario {
 	s := *r.plan.Scenario
-	stored, err := scenario.FromSource(s.Source()) // for a rig without secrets
-	if err != nil {
-		return nil, err
-	}
-	s.Rig, s.Rig.File, s.Restarts = stored.Rig, "", 0
+	s.Rig, s.Rig.File, s.Restarts = s.Rig.WithoutSecrets(), "", 0
 	s.Description = "A failing run that explore found."
 	s.Crashes = crashesOf(&s, r.departures)
 	slices.Sort(s.Crashes)
@@ -60,7 +53,7 @@ func (r *run) pin() (*scenario.Scenario, error) {
 		idle := &scenario.Check{Loop: stuck.ID, Want: []scenario.Expectation{{Key: "state", Value: string(journal.LoopIdle)}}}
 		s.Steps = slices.Concat(s.Steps, []scenario.Step{{Op: scenario.OpSettle}, {Op: scenario.OpCheck, Check: idle}})
 	}
-	return &s, nil
+	return &s
 }
 
 // pinScript gives each loop with a departure a list of its own.

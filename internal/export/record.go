@@ -114,7 +114,19 @@ func (r *recording) read(decision []journal.Event) error {
 			return err
 		}
 	}
+	if replied, ok := decision[0].Body.(*journal.ModelReplied); ok && !has[*journal.CallHeld](decision) {
+		r.noteUnordered(r.state.Loop(replied.Loop))
+	}
 	return nil
+}
+
+// noteUnordered marks a reply that held no call although a write came before one.
+func (r *recording) noteUnordered(l *machine.Loop) {
+	for i := range len(l.Calls) - 1 {
+		if call := &l.Calls[i]; call.Ordered() && (call.Outcome == journal.ToolAsking || call.Outcome == journal.ToolRunning) {
+			r.models[l][l.ModelCalls-1].entry.Unordered = true
+		}
+	}
 }
 
 // bookkeeping reports whether an event says nothing of what the loops did.
@@ -156,6 +168,10 @@ func (r *recording) observe(event journal.Event) (err error) {
 		r.endModelCall(r.state.Loop(e.Loop), scenario.Entry{Fail: cmp.Or(e.Cause, silentModel), Tokens: e.Usage.Total()})
 	case *journal.ToolChanged:
 		r.toolChanged(e)
+	case *journal.CallReleased:
+		if call := r.state.Tool(e.Tool); call != nil {
+			r.tools[e.Tool-1].begin(r.now(), call.Job().ID)
+		}
 	case *journal.MessageAdmitted:
 		r.admitted(r.state.Message(e.Message))
 	case *journal.RequestAdmitted:
@@ -215,7 +231,7 @@ func (r *recording) toolChanged(e *journal.ToolChanged) {
 		r.tools = append(r.tools, r.decide(journal.ByModel))
 	}
 	switch made := r.tools[e.Tool-1]; {
-	case e.Outcome == journal.ToolRunning:
+	case e.Outcome == journal.ToolRunning && !r.state.Tool(e.Tool).Held():
 		made.begin(r.now(), r.state.Seq)
 	case e.Outcome == journal.ToolDone:
 		made.Result = e.Result

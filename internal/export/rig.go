@@ -37,7 +37,7 @@ func rigOf(state *machine.State) (*fileRig, error) {
 	case err != nil:
 		return nil, err
 	default:
-		rig.Rig, rig.File = stored.Rig, ""
+		rig.Rig, rig.File = stored.Rig.WithoutSecrets(), ""
 	}
 	if limits := state.Limits(); rig.Limits.WithDefaults() != limits {
 		defaults := journal.Limits{}.WithDefaults()

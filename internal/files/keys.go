@@ -5,21 +5,22 @@ package files
 var (
 	rigRecord = record{"a rig", []key{
 		{"primers", namesShape, "The loops that a session starts by itself, and that users talk to."},
-		{"limits", limitsShape, "Bounds on the session. Zero takes the default."},
+		{"limits", limitsShape, "Bounds on the session. One that is left out takes its default."},
 		{"models", modelsShape, "Real models by name, for live runs. A loop that names none takes the one called default."},
 		{"mcp", serversShape, "MCP servers by name, started in live runs only."},
+		{"expose", namesShape, "Files that the file tools may use although they hold credentials, as globs from the workspace."},
 		{"loops", loopsShape, "The definitions, by name."},
 		schemaKey,
 	}}
 	limitsRecord = record{"the limits", []key{
-		{"depth", countShape, "Levels in the tree, counting the primer's. Default 3."},
-		{"quota", countShape, "Children that one parent may ever start. Default 64."},
-		{"total", countShape, "Children in the session. Default 256, or quota if that is larger."},
-		{"queue", countShape, "Messages that may be queued at one loop. Default 64."},
-		{"response_bytes", countShape, "Bytes of a response that a parent is handed. Default 65536."},
-		{"steps", countShape, "Model calls by one loop for each user message. Default 200."},
-		{"parallel", countShape, "Model calls in flight at once. Default 16."},
-		{"tokens", countShape, "Tokens in the session. No limit by default."},
+		{"depth", ordinalShape, "Levels in the tree, counting the primer's. Default 3."},
+		{"quota", ordinalShape, "Children that one parent may ever start. Default 64."},
+		{"total", ordinalShape, "Children in the session. Default 256, or quota if that is larger."},
+		{"queue", ordinalShape, "Messages that may be queued at one loop. Default 64."},
+		{"response_bytes", ordinalShape, "Bytes of a response that a parent is handed. Default 65536."},
+		{"steps", ordinalShape, "Model calls by one loop for each user message. Default 200."},
+		{"parallel", ordinalShape, "Model calls in flight at once. Default 16."},
+		{"tokens", ordinalShape, "Tokens in the session. No limit by default."},
 	}}
 	modelRecord = record{"a model", []key{
 		{"provider", providerShape, "The API that the model speaks."},
@@ -44,7 +45,7 @@ var (
 		{"delegates", namesShape, "The loops that this one may start."},
 		{"delegation", delegationShape, "sync_only, the default, allows only a start that waits. managed allows every action."},
 		{"authority", authorityShape, "The ceiling for this loop and all below it, for read, write, exec or a server's name."},
-		{"tokens", countShape, "A token budget for this loop and all below it."},
+		{"tokens", ordinalShape, "A token budget for this loop and all below it."},
 		{"modes", modesShape, "Variants that a parent can start the loop in, by name."},
 	}}
 	modeRecord = record{"a mode", []key{
@@ -74,6 +75,7 @@ var (
 		hangKey, afterKey,
 		{"tokens", tokensShape, "The tokens that the call uses."},
 		{"truncated", flagShape, "The reply was cut short by the model's output limit."},
+		{"unordered", flagShape, "The calls do not wait for the writes before them. Exports of format 1 sessions say this."},
 		{"repeat", repeatShape, "Use this entry for so many calls in a row."},
 		flakyKey, orderKey, lostKey,
 	}}

@@ -30,6 +30,17 @@ func LoadFS(fsys fs.FS, path string) (*scenario.Scenario, error) { return load(b
 // from disk, relative to name.
 func Parse(name string, data []byte) (*scenario.Scenario, error) { return parse(disk{}, name, data) }
 
+// LoadServices returns the models and MCP servers of a file's rig, whatever is wrong
+// with the rest of it. A saved session has that rest, and needs only their secrets.
+func LoadServices(path string) (scenario.Rig, error) {
+	data, err := read(disk{}, path)
+	if err != nil {
+		return scenario.Rig{}, err
+	}
+	s, _ := decode(disk{}, path, data)
+	return scenario.Rig{Models: s.Rig.Models, MCP: s.Rig.MCP}, nil
+}
+
 // folder is where a scenario and its rig file are found.
 type folder interface {
 	fs.FS
@@ -106,6 +117,15 @@ type decoder struct {
 }
 
 func parse(from folder, name string, data []byte) (*scenario.Scenario, error) {
+	s, problems := decode(from, name, data)
+	if len(problems) > 0 {
+		return nil, problems
+	}
+	return s, nil
+}
+
+// decode returns as much of a file as can be read.
+func decode(from folder, name string, data []byte) (*scenario.Scenario, Problems) {
 	d := &decoder{findings: findings{file: name}, from: from}
 	s := &scenario.Scenario{File: name, Name: strings.TrimSuffix(filepath.Base(name), filepath.Ext(name))}
 	if root := d.tree(data); root != nil {
@@ -118,10 +138,7 @@ func parse(from folder, name string, data []byte) (*scenario.Scenario, error) {
 			d.report(root, `this is neither a rig file, which has "primers" and "loops", nor a scenario, which has "rig"`)
 		}
 	}
-	if problems := slices.Concat(d.inRigFile, d.problems()); len(problems) > 0 {
-		return nil, problems
-	}
-	return s, nil
+	return s, slices.Concat(d.inRigFile, d.problems())
 }
 
 func (d *decoder) scenario(root *yaml.Node, s *scenario.Scenario) {

@@ -4,9 +4,11 @@ import (
 	"errors"
 	"maps"
 	"math"
+	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/bmatcuk/doublestar/v4"
 	"go.yaml.in/yaml/v4"
 
 	"github.com/rigdeck/rigdeck/core/identity"
@@ -45,6 +47,7 @@ func (d *decoder) rig(n *yaml.Node) scenario.Rig {
 	f := d.fields(n, &rigRecord)
 	r := &rigDecoder{decoder: d, graph: graph{top: f, loops: map[identity.AgentName]*yaml.Node{}, mentions: map[mention]*yaml.Node{}}}
 	result := scenario.Rig{Limits: d.limits(f.get("limits")), Models: d.models(f.get("models")), MCP: d.servers(f.get("mcp"))}
+	result.Expose = d.globs(f.get("expose"))
 	servers := slices.Collect(maps.Keys(result.MCP))
 	r.models = newVocabulary(readable(f.get("models")), append(slices.Collect(maps.Keys(result.Models)), scenario.DefaultModel)...)
 	r.servers = newVocabulary(readable(f.get("mcp")), servers...)
@@ -63,6 +66,16 @@ func (d *decoder) rig(n *yaml.Node) scenario.Rig {
 	return result
 }
 
+func (d *decoder) globs(n *yaml.Node) (globs []string) {
+	for _, word := range d.words(n) {
+		if !doublestar.ValidatePattern(word.Value) || !filepath.IsLocal(word.Value) {
+			d.report(word, "expected a path or a glob inside the workspace, such as .env.test or certs/*.key, not %s", quote(word.Value))
+		}
+		globs = append(globs, word.Value)
+	}
+	return globs
+}
+
 func readable(mapping *yaml.Node) bool { return empty(mapping) || mapping.Kind == yaml.MappingNode }
 
 func (d *decoder) limits(n *yaml.Node) journal.Limits {
@@ -79,8 +92,11 @@ func (d *decoder) limits(n *yaml.Node) journal.Limits {
 
 // bound reads a limit or a budget.
 func (d *decoder) bound(n *yaml.Node, most int64, kind error, what string) int64 {
+	before := d.reports
 	value := d.number(n, math.MinInt64, most)
-	if value < 0 {
+	if value == 0 && isScalar(n) && d.reports == before {
+		d.report(n, "%v: %s cannot be 0; "+journal.ZeroLimitAdvice, kind, what)
+	} else if value < 0 {
 		d.report(n, "%v: %s is negative; use a positive number, or leave it out for the default", kind, what)
 	}
 	return max(value, 0)

@@ -64,7 +64,7 @@ func (d *decoder) entry(n *yaml.Node) scenario.Entry {
 	f := d.fields(n, &entryRecord)
 	entry := scenario.Entry{
 		Place: placeOf(n), Say: d.text(f.get("say")), Calls: d.calls(f.get("calls")), Fail: d.needText(f.get("fail"), `"fail" needs a cause`),
-		Tokens: d.number(f.get("tokens"), 0, MaxTokens), Truncated: d.flag(f.get("truncated")),
+		Tokens: d.number(f.get("tokens"), 0, MaxTokens), Truncated: d.flag(f.get("truncated")), Unordered: d.flag(f.get("unordered")),
 		Repeat: d.count(f.get("repeat"), 1, MaxRepeat), Timing: d.timing(f),
 	}
 	d.checkRepeat(entry, f.get("repeat"))

@@ -11,6 +11,7 @@ import (
 
 	"github.com/rigdeck/rigdeck/core/loop"
 	"github.com/rigdeck/rigdeck/internal/scenario"
+	"github.com/rigdeck/rigdeck/internal/secret"
 )
 
 // No message about a model or a server shows a value that may be a secret.
@@ -40,7 +41,7 @@ func (d *decoder) model(n *yaml.Node) scenario.Model {
 	if address := d.address(f.get("base_url")); address != nil && address.User != nil {
 		d.report(f.get("base_url"), `the address must not hold a user or password; put the key in a variable, and name that in "api_key_env"`)
 	}
-	if model.APIKeyEnv != "" && (!isVariable(model.APIKeyEnv) || looksLikeKey(model.APIKeyEnv)) {
+	if model.APIKeyEnv != "" && !secret.IsVariable(model.APIKeyEnv) {
 		d.report(f.get("api_key_env"), `"api_key_env" takes the name of an environment variable, such as OPENAI_API_KEY, with no "$", and never the key itself`)
 	}
 	return model
@@ -50,17 +51,6 @@ func blank(n *yaml.Node) bool { return empty(n) || n.Kind == yaml.ScalarNode && 
 
 func isVariable(name string) bool {
 	return madeOf(name, "_") && !unicode.IsDigit(rune(name[0]))
-}
-
-// looksLikeKey spots a pasted key that would pass for a variable's name: it has
-// a longer run of letters and digits than any word.
-func looksLikeKey(name string) bool {
-	for word := range strings.SplitSeq(name, "_") {
-		if len(word) >= 24 && strings.ContainsFunc(word, unicode.IsDigit) || len(word) >= 32 {
-			return true
-		}
-	}
-	return false
 }
 
 // madeOf reports whether text is ASCII letters, digits and symbols, and not empty.

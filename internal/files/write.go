@@ -36,7 +36,8 @@ func rigValue(r *scenario.Rig) value {
 	loops.form = mapForm
 	return mapping(
 		list(r.Primers, text).as("primers"), limitsValue(r.Limits).ifAny().as("limits"),
-		sorted(r.Models, modelValue).tall().as("models"), sorted(r.MCP, serverValue).tall().as("mcp"), loops.tall().as("loops"),
+		sorted(r.Models, modelValue).tall().as("models"), sorted(r.MCP, serverValue).tall().as("mcp"),
+		list(r.Expose, text).ifAny().as("expose"), loops.tall().as("loops"),
 	).tall()
 }
 

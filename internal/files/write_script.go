@@ -20,7 +20,7 @@ func entryValue(e scenario.Entry) value {
 	calls.block = len(e.Calls) > 1
 	return timed(e.Timing,
 		text(e.Say).when(e.Say != "" || silent).as("say"), calls.ifAny().as("calls"), optional(e.Fail).as("fail"),
-	).with(number(e.Tokens).as("tokens"), flag(e.Truncated).as("truncated"), number(e.Repeat).as("repeat"))
+	).with(number(e.Tokens).as("tokens"), flag(e.Truncated).as("truncated"), flag(e.Unordered).as("unordered"), number(e.Repeat).as("repeat"))
 }
 
 func callValue(c scenario.Call) value {

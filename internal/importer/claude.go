@@ -24,7 +24,8 @@ func (s spot) readSubagent(content string) {
 		s.note("skipped: the front matter that starts here has no closing ---")
 		return
 	}
-	front, twice := s.frontMatter(rest[:end[0]], skipped)
+	lines := mendKeys(rest[:end[0]])
+	front, twice := s.frontMatter(lines, skipped)
 	name, description, body := front.take("name"), front.take("description"), strings.TrimLeft(rest[end[1]:], "\n")
 	if stem(s.file) == "SKILL" || name == nil && (document.MatchString(stem(s.file)) || description == nil && strings.TrimSpace(body) == "") {
 		s.note("skipped: it is not an agent")
@@ -44,6 +45,9 @@ func (s spot) readSubagent(content string) {
 	restrictions := a.claudeRestrictions(front)
 	if twice != nil {
 		restrictions = append(restrictions, restriction{twice, twice.Value + " is given twice", matching("*")})
+	}
+	if unsure := slices.Concat(doubts(front, "hooks"), unreadLimits(lines, skipped, front)); len(unsure) > 0 {
+		restrictions, a.wants = append(restrictions, unsure...), nil
 	}
 	a.equip(grants, restrictions)
 	a.dropRest(front, "")

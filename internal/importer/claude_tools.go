@@ -22,7 +22,7 @@ var claudeTools = []counterpart{
 
 var (
 	// toolRule matches one entry of a list of tools, such as Read or Bash(git add:*).
-	toolRule = regexp.MustCompile(`([^\s,()\[\]"']+)(\s*\((?:[^()]|\([^()]*\))*(?:\)|.*))?`)
+	toolRule = regexp.MustCompile(`([^\s,;()\[\]"']+)(\s*\((?:[^()]|\([^()]*\))*(?:\)|.*))?`)
 	// sentence matches a list that takes names back, such as "all except Bash".
 	sentence = regexp.MustCompile(`(?i)(^|[\s,])(no|not|never|but|except|excluding|without|minus|#) +\w`)
 )
@@ -39,14 +39,14 @@ func rulesOf(n *yaml.Node) (rules []rule) {
 	entries := texts(n)
 	for _, item := range items(n) {
 		for _, f := range recordOf(item).fields {
-			if text(f.value) == "true" {
+			if slices.Contains([]string{"true", "yes", "on"}, strings.ToLower(text(f.value))) {
 				entries = append(entries, f.key.Value)
 			} else if strings.Contains(f.key.Value, "(") { // to YAML, "Bash(git: *)" is a mapping
 				entries = append(entries, f.key.Value+": "+text(f.value))
 			}
 		}
 	}
-	for _, match := range toolRule.FindAllStringSubmatch(strings.Join(entries, ","), -1) {
+	for _, match := range toolRule.FindAllStringSubmatch(asTyped(strings.Join(entries, ",")), -1) {
 		if scope := strings.TrimSpace(match[2]); match[1] != "-" && scope == "(*)" {
 			rules = append(rules, rule{name: match[1]})
 		} else if match[1] != "-" {
@@ -80,7 +80,7 @@ func (a *agent) claudeGrants(front *record) (grants []grant) {
 		}
 		return grants
 	}
-	if sentence.MatchString(toolRule.ReplaceAllString(strings.Join(texts(list), ","), "$1")) {
+	if sentence.MatchString(toolRule.ReplaceAllString(asTyped(strings.Join(texts(list), ",")), "$1")) {
 		a.at(list).note("gave it no tools: its tools are a sentence, not a list of names")
 		return nil
 	}
@@ -141,6 +141,9 @@ func (a *agent) claudeServers(n *yaml.Node) (servers []*server) {
 
 func (a *agent) claudeRestrictions(front *record) (restrictions []restriction) {
 	disallowed := front.take("disallowedtools")
+	if isMapping(disallowed) { // whether false means "not allowed" or "not disallowed" is anyone's guess
+		restrictions = append(restrictions, doubt(front.byName["disallowedtools"]))
+	}
 	for _, r := range rulesOf(disallowed) {
 		why := "disallowedTools has " + r.name + r.scope
 		restrictions = append(restrictions, restriction{disallowed, why, r.covers()})

@@ -159,7 +159,14 @@ func (s spot) dockerRestrictions(settings *record) (denied, asked []restriction)
 		s.at(allowed).note("dropped permissions.allow: those tools ask first, until you set an authority")
 	}
 	denied, asked = patternsOf(permissions, "deny"), patternsOf(permissions, "ask")
-	s.dropRest(permissions, " of permissions")
+	for _, f := range permissions.fields {
+		if !f.taken {
+			denied = append(denied, doubt(f))
+		}
+	}
+	if given := settings.byName["permissions"]; given != nil && isSet(given.value) && !isMapping(given.value) {
+		denied = append(denied, doubt(given))
+	}
 	if flag := settings.take("readonly", "read_only"); isSet(flag) {
 		denied = append(denied, readOnly(flag, "it is read-only"))
 	}
@@ -171,13 +178,27 @@ func (s spot) dockerRestrictions(settings *record) (denied, asked []restriction)
 			denied = append(denied, readOnly(f.key, "it runs in a sandbox, and a rig has none"))
 		}
 	}
-	return denied, asked
+	return append(denied, doubts(settings, "hooks", "sandbox", "max_consecutive_tool_calls", "code_mode_tools")...), asked
+}
+
+// splitLists makes two items of "shell, write_file", which as one would match nothing.
+func splitLists(patterns []*yaml.Node) (split []*yaml.Node) {
+	for _, pattern := range patterns {
+		names := strings.Fields(strings.ReplaceAll(asTyped(text(pattern)), ",", " "))
+		if len(names) < 2 || strings.Contains(names[0], "=") {
+			names = []string{text(pattern)}
+		}
+		for _, name := range names {
+			split = append(split, scalarAt(pattern, name))
+		}
+	}
+	return split
 }
 
 // patternsOf reads patterns such as "read_*", "shell:cmd=rm*" and "mcp:github:*".
 // One with a condition on arguments counts for the whole tool.
 func patternsOf(permissions *record, key string) (restrictions []restriction) {
-	for _, pattern := range items(permissions.take(key)) {
+	for _, pattern := range splitLists(items(permissions.take(key))) {
 		parts := strings.Split(cmp.Or(strings.TrimSpace(text(pattern)), "*"), ":")
 		if condition := slices.IndexFunc(parts, func(part string) bool { return strings.Contains(part, "=") }); condition > 0 {
 			parts = parts[:condition]

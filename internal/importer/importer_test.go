@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -190,4 +191,30 @@ func BenchmarkImport(b *testing.B) {
 			}
 		})
 	}
+}
+
+func TestAnImportInDoubtGrantsLess(t *testing.T) {
+	for _, limit := range []string{
+		"disallowedTools:\u00a0Bash", "disallowedTools: Write,\u00a0Bash", "disallowedTools: Ba\u200bsh", "\u00a0\u00a0tools:\u2003Read", "tools：Read",
+		"disallowedTools: “Bash”", "disallowedTools: `Bash`", "disallowedTools: Write; Bash", "disallowedTools: Bsah", "disallowedTools: shell",
+		"disallowedTools: {Bash: false}", "tool: Read, Grep", "tols: Read", "tools Read, Grep", "tools = Read", "- tools: Read", "allowed tools: Read",
+		"blockedTools: Bash", "tools: Read, Bash\ndisalowedTools: Bash", "permission: {bash: deny}", "metadata:\n  tools: Read", "hook: {PreToolUse: [{}]}",
+	} {
+		got := importTree(t, tree{"a.md": "---\nname: a\ndescription: Only reads.\n" + limit + "\n---\nAudit.\n"})
+		if slices.Contains(got.Loops[0].Tools, "shell") {
+			t.Errorf("%q grants a shell", limit)
+		}
+	}
+	for _, limit := range []string{
+		"permission: {deny: [shell]}", "permissions: {denied: [shell]}", "permissions: {deny: 'write_file, shell'}", "permissions: [shell]",
+		"permissions: {deny:\u00a0shell}", "read-only: true", "permissions: {deny: [shel]}",
+	} {
+		for _, source := range []string{"agents: {root: {toolsets: [{type: shell}]}}\n" + limit, "agents: {root: {toolsets: [{type: shell}], " + limit + "}}"} {
+			if got := importTree(t, tree{"a.yaml": source}); len(got.Loops[0].Tools) > 0 {
+				t.Errorf("%q grants a shell", source)
+			}
+		}
+	}
+	sure := importTree(t, tree{"a.md": "---\nname: a\ndescription: |\n  Tools: all of them.\ncategory: ops\ndisallowedTools:\u00a0Write\n---\n"})
+	equal(t, sure.Loops[0].Tools, []string{"read_file", "list_files", "search_files", "edit_file", "shell"})
 }

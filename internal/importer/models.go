@@ -11,6 +11,7 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/rigdeck/rigdeck/internal/scenario"
+	"github.com/rigdeck/rigdeck/internal/secret"
 )
 
 // claudeAliases gives a model for each alias that Claude Code resolves by itself.
@@ -169,7 +170,7 @@ func (s spot) keyVariable(settings *record, provider string) string {
 	value := s.references(text(n))
 	name := strings.Trim(value, "${}")
 	meantAsName := value == "${"+name+"}" || named != nil && name == strings.ToUpper(name)
-	if value == "" || meantAsName && keyVariable.MatchString(name) && !holdsToken(name) {
+	if value == "" || meantAsName && keyVariable.MatchString(name) && !secret.HoldsToken(name) {
 		return name
 	}
 	return strings.Trim(s.at(n).hide(text(n), provider+"_API_KEY", "a model's key"), "${}")

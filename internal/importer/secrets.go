@@ -2,37 +2,17 @@ package importer
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 	"unicode"
 
-	"github.com/rigdeck/rigdeck/internal/process"
+	"github.com/rigdeck/rigdeck/internal/secret"
 )
-
-const secretWord = `[\w-]*(?:key|token|secret|pass|pwd|credential|auth|cookie|sig|jwt)[\w-]*`
 
 var (
 	// reference matches $NAME, ${NAME}, ${env.NAME} and ${NAME:-default}.
-	reference  = regexp.MustCompile(`\$\{(?:env[.:])?([A-Za-z_]\w*)([^}]*)\}|\$([A-Z_][A-Z0-9_]*)\b`)
-	authScheme = regexp.MustCompile(`(?i)^(Bearer|Basic|Token) +`)
-	shortName  = regexp.MustCompile(`(?i)(^|[^a-z])(pass|pwd?|pat|sig|signature|jwt|bearer|session|dsn|webhook)($|[^a-z])`)
-	// aboutSecret matches a name that says where a secret is or how it is used.
-	aboutSecret = regexp.MustCompile(`(?i)[_-](file|path|dir|mode|type|method)$|max[_-]?tokens$`)
-	// vendorKey matches keys that can be told from prose by how they begin.
-	vendorKey          = regexp.MustCompile(`\b(sk[-_]|gh[pousr]_|github_pat_|glpat-|xox[abpr]-|hf_|gsk_|AIza)[\w-]{20,}`)
-	longWord           = regexp.MustCompile(`[\w+-]{20,}=*`)
-	noWord             = regexp.MustCompile(`[A-Za-z]{32}`)
-	unbroken           = regexp.MustCompile(`[A-Za-z0-9]{16}|[[:xdigit:]]{8}(-[[:xdigit:]]{4}){3}-`)
-	urlUser            = regexp.MustCompile(`(://)([^/\s]*)@`)
-	referencedPassword = regexp.MustCompile(`:\$\{\w+\}@`)
-	urlHost            = regexp.MustCompile(`^[^/]*//[^/?#]*`)
-	// namedSecret matches name=value, "Name: value" and "--name value" inside an
-	// argument or a URL, for a name that may be a secret's.
-	namedSecret = regexp.MustCompile(`(?i)(?:(` + secretWord + `)["']?(?:=|: *)|--(` + secretWord + `) +)` +
-		`["']?(?:(?:Bearer|Basic|Token) +)?([^\s&;"']+)`)
-	imageDigest = regexp.MustCompile(`^[\w./:-]+@sha256:[[:xdigit:]]{64}$`)
-	proseWord   = regexp.MustCompile(`[\w+/.-]{7,}\w=*`)
-	notInWord   = regexp.MustCompile(`[^A-Za-z0-9]+`)
+	reference = regexp.MustCompile(`\$\{(?:env[.:])?([A-Za-z_]\w*)([^}]*)\}|\$([A-Z_][A-Z0-9_]*)\b`)
+	proseWord = regexp.MustCompile(`[\w+/.-]{7,}\w=*`)
+	notInWord = regexp.MustCompile(`[^A-Za-z0-9]+`)
 )
 
 // secrets gives each literal secret a variable. Two that differ never share one,
@@ -49,15 +29,15 @@ func newSecrets() *secrets {
 }
 
 // replace returns the reference that stands for a secret.
-func (s *secrets) replace(secret, name string) string {
-	use := setting{strings.ToUpper(strings.Trim(notInWord.ReplaceAllString(name, "_"), "_")), secret}
+func (s *secrets) replace(name, value string) string {
+	use := setting{strings.ToUpper(strings.Trim(notInWord.ReplaceAllString(name, "_"), "_")), value}
 	if use.name == "" || unicode.IsDigit(rune(use.name[0])) {
 		use.name = "SECRET_" + use.name
 	}
 	if s.byUse[use] == "" {
 		s.byUse[use] = "${" + s.variables.claim(use.name, "_") + "}"
-		if len(secret) >= 8 && strings.ContainsFunc(secret, unicode.IsDigit) || len(secret) >= 20 {
-			s.tokens[secret] = s.byUse[use]
+		if !secret.Ordinary(value) {
+			s.tokens[value] = s.byUse[use]
 		}
 	}
 	return s.byUse[use]
@@ -73,12 +53,7 @@ func (s *secrets) mask(prose string) string {
 			return word
 		})
 	}
-	return vendorKey.ReplaceAllStringFunc(prose, func(key string) string {
-		if !strings.ContainsFunc(key, unicode.IsDigit) || !unbroken.MatchString(key) {
-			return key // a placeholder, or words with hyphens
-		}
-		return s.replace(key, "API_KEY")
-	})
+	return secret.InProse(prose, s.replace)
 }
 
 func (a *agent) maskSecrets() {
@@ -88,29 +63,6 @@ func (a *agent) maskSecrets() {
 			a.note("replaced a key in its text with a ${NAME}, which is not expanded there")
 		}
 	}
-}
-
-func namesSecret(name string) bool {
-	return (process.LooksSecret(name) || shortName.MatchString(name)) && !aboutSecret.MatchString(name)
-}
-
-func isToken(word string) bool {
-	return vendorKey.MatchString(word) || noWord.MatchString(word) || unbroken.MatchString(word) && strings.ContainsFunc(word, unicode.IsDigit)
-}
-
-func holdsToken(value string) bool {
-	return slices.ContainsFunc(longWord.FindAllString(value, -1), isToken)
-}
-
-// isSecret reports whether a value holds a secret besides its references.
-func isSecret(name, value string) bool {
-	literal := reference.ReplaceAllString(authScheme.ReplaceAllString(value, ""), "")
-	if slices.Contains([]string{"", ":", "true", "false", "0", "1"}, strings.ToLower(strings.TrimSpace(literal))) {
-		return false
-	}
-	hasLogin := urlUser.MatchString(value) && !referencedPassword.MatchString(value)
-	return namesSecret(name) || holdsToken(literal) || hasLogin ||
-		slices.ContainsFunc(namedSecret.FindAllStringSubmatch(literal, -1), func(match []string) bool { return namesSecret(match[1] + match[2]) })
 }
 
 // references rewrites a value's references in the one form that a rig has.
@@ -124,44 +76,21 @@ func (s spot) references(value string) string {
 	})
 }
 
-func (s spot) hide(secret, name, where string) string {
-	variable := s.secrets.replace(secret, name)
+func (s spot) hide(value, name, where string) string {
+	variable := s.secrets.replace(name, value)
 	s.note("replaced a literal secret in %s with %s; set that variable", where, variable)
 	return variable
 }
 
-// hideWithin replaces the parts of an argument or a URL that may be secret.
-func (s spot) hideWithin(value, owner, where string) string {
-	value = urlUser.ReplaceAllStringFunc(value, func(user string) string {
-		if referencedPassword.MatchString(user) {
-			return user
-		}
-		return "://" + s.hide(user[len("://"):len(user)-1], owner+"_LOGIN", where) + "@"
-	})
-	value = namedSecret.ReplaceAllStringFunc(value, func(found string) string {
-		match := namedSecret.FindStringSubmatch(found)
-		name, secret := match[1]+match[2], match[3]
-		if !isSecret(name, secret) {
-			return found
-		}
-		return strings.TrimSuffix(found, secret) + s.hide(secret, owner+"_"+name, where)
-	})
-	if imageDigest.MatchString(value) {
-		return value
-	}
-	return longWord.ReplaceAllStringFunc(value, func(word string) string {
-		if !isToken(word) {
-			return word
-		}
-		return s.hide(word, owner+"_TOKEN", where)
-	})
+// hiding is hide for the secrets that are found within a setting of that owner's.
+func (s spot) hiding(owner, where string) secret.Replacer {
+	return func(name, value string) string { return s.hide(value, owner+"_"+name, where) }
 }
 
 // safeAddress returns an address without its user, and with its secrets hidden.
 func (s spot) safeAddress(address, owner, where string) string {
 	address = withoutUser(address)
-	host := urlHost.FindString(address)
-	safe := host + s.hideWithin(s.references(address[len(host):]), owner, where)
+	safe := secret.InArgument(s.references(address), s.hiding(owner, where))
 	s.warnOfReferences(safe, where)
 	return safe
 }
@@ -172,7 +101,10 @@ func (s spot) warnOfReferences(value, where string) {
 	}
 }
 
-func withoutUser(address string) string { return urlUser.ReplaceAllString(address, "$1") }
+func withoutUser(address string) string {
+	bare, _, _ := secret.CutLogin(address)
+	return bare
+}
 
 // withoutCredentials cuts an address down to what is safe to show.
 func withoutCredentials(address string) string {

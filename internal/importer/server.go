@@ -12,6 +12,7 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/rigdeck/rigdeck/internal/scenario"
+	"github.com/rigdeck/rigdeck/internal/secret"
 )
 
 // server is an MCP server as a source has it. It enters the rig only once an agent
@@ -77,7 +78,7 @@ var (
 // guessName takes a server's name from its program, package or host.
 func (s *server) guessName() string {
 	for _, word := range strings.Fields(strings.Join(s.command, " ")) {
-		if strings.HasPrefix(word, "-") && namesSecret(word) || holdsToken(word) {
+		if strings.HasPrefix(word, "-") && secret.Named(word) || secret.HoldsToken(word) {
 			break
 		}
 		if name := programName.FindStringSubmatch(word); name != nil && !slices.Contains(launchers, name[1]) {
@@ -133,9 +134,9 @@ func (s *server) safeSettings(settings []setting, validName *regexp.Regexp, pref
 		case !validName.MatchString(each.name):
 			s.note("dropped a setting of %s: its name is not valid", s.name)
 			continue
-		case isSecret(each.name, value):
-			scheme := authScheme.FindString(value)
-			value = scheme + s.hide(value[len(scheme):], prefix+each.name, each.name)
+		case secret.InSetting(each.name, value):
+			scheme, literal := secret.CutScheme(value)
+			value = scheme + s.hide(literal, prefix+each.name, each.name)
 		case validName == headerName:
 			value = strings.Join(strings.FieldsFunc(value, unicode.IsControl), " ")
 		}
@@ -159,27 +160,22 @@ func (s *server) safeCommand() []string {
 	for _, word := range words {
 		word = s.references(word)
 		name, value, assigns := strings.Cut(word, "=")
-		switch {
-		case path.Base(words[0]) == "docker" && (previous == "-e" || previous == "--env") && assigns &&
-			(isSecret(name, value) || reference.MatchString(value)):
+		if path.Base(words[0]) == "docker" && (previous == "-e" || previous == "--env") && assigns &&
+			(secret.InSetting(name, value) || reference.MatchString(value)) {
 			// Docker passes a bare name on from its own environment, where references work.
 			s.env, word = append(s.env, setting{name, value}), name
-		case strings.HasPrefix(previous, "-") && !strings.Contains(previous, "=") && !strings.HasPrefix(word, "-") &&
-			namesSecret(previous) && isSecret(previous, word):
-			word = s.hide(word, s.name+"_"+previous, "an argument")
-		default:
-			word = s.hideWithin(word, s.name, "an argument")
 		}
 		safe, previous = append(safe, word), word
 	}
+	safe = secret.InCommand(safe, s.hiding(s.name, "an argument"))
 	s.warnOfReferences(strings.Join(safe, " "), "the command")
 	return safe
 }
 
 // safeURL hides the secrets in an address. A user and password become a header.
 func (s *server) safeURL() string {
-	if user := urlUser.FindStringSubmatch(s.url); user != nil {
-		s.headers = append([]setting{{"Authorization", "Basic " + cmp.Or(user[2], "user")}}, s.headers...)
+	if _, user, found := secret.CutLogin(s.url); found {
+		s.headers = append([]setting{{"Authorization", "Basic " + cmp.Or(user, "user")}}, s.headers...)
 		s.note("moved the user and password of %s to a header, which takes them in base64", s.name)
 	}
 	return s.safeAddress(s.url, s.name, "the url")

@@ -12,6 +12,7 @@ import (
 	"github.com/rigdeck/rigdeck/core/loop"
 	"github.com/rigdeck/rigdeck/internal/files"
 	"github.com/rigdeck/rigdeck/internal/scenario"
+	"github.com/rigdeck/rigdeck/internal/suggest"
 )
 
 // counterpart is a built-in tool, with the names that a source has for it.
@@ -70,11 +71,20 @@ func readOnly(at *yaml.Node, why string) restriction {
 // matching covers the tools that a glob may name. What a whole server holds is not
 // known before it runs, so it is covered unless its prefix rules that out.
 func matching(glob string) func(grant) bool {
-	glob = strings.ToLower(glob)
+	glob = strings.ToLower(strings.TrimSpace(asTyped(glob)))
 	literal := glob[:strings.IndexAny(glob+"*", `*?[\`)]
+	var known []string
+	for _, c := range slices.Concat(claudeTools, dockerToolsets["filesystem"], dockerToolsets["shell"]) {
+		known = append(known, c.names...)
+	}
+	meant, _ := suggest.Closest(glob, known)
 	return func(g grant) bool {
 		if g.wholeServer() && glob == "shell" {
 			return false
+		}
+		// A built-in tool goes even if its name is a little off, or is rigdeck's own.
+		if g.server == nil && literal == glob && (slices.Contains(g.names, meant) || glob == g.tool) {
+			return true
 		}
 		return slices.ContainsFunc(g.names, func(name string) bool {
 			if name = strings.ToLower(name); g.wholeServer() {
@@ -114,7 +124,7 @@ func hookRestrictions(hooks *yaml.Node) (restrictions []restriction) {
 	return restrictions
 }
 
-var separators = strings.NewReplacer("-", "", "_", "")
+var separators = strings.NewReplacer("-", "", "_", "", " ", "")
 
 // fold makes one word of disallowedTools, disallowed-tools and disallowed_tools.
 func fold(word string) string { return separators.Replace(strings.ToLower(word)) }

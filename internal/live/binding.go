@@ -2,7 +2,6 @@ package live
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -12,7 +11,6 @@ import (
 	"github.com/rigdeck/rigdeck/core/identity"
 	"github.com/rigdeck/rigdeck/core/loop"
 	"github.com/rigdeck/rigdeck/core/session/journal"
-	"github.com/rigdeck/rigdeck/core/session/report"
 	"github.com/rigdeck/rigdeck/internal/machine"
 	"github.com/rigdeck/rigdeck/internal/subagent"
 )
@@ -27,12 +25,10 @@ type binding struct {
 	loop.Mode
 	specs []loop.ToolSpec
 	tools map[string]loop.Tool
-	// ordered names the tools whose spec is Ordered.
-	ordered map[string]bool
 }
 
 func (b *binding) add(spec loop.ToolSpec, tool loop.Tool) {
-	b.specs, b.tools[spec.Name], b.ordered[spec.Name] = append(b.specs, spec), tool, spec.Ordered
+	b.specs, b.tools[spec.Name] = append(b.specs, spec), tool
 }
 
 // offer returns the tools that l's authority does not deny.
@@ -65,6 +61,12 @@ func (w *World) Open(ctx context.Context) error {
 			if err != nil {
 				return errors.Join(err, w.Close())
 			}
+			// Only a server that is open can say which of its tools are ordered.
+			for _, spec := range bound.specs[len(mode.Tools):] {
+				if described := data[definition.Name()].Mode(mode.Name); spec.Ordered {
+					described.Ordered = append(described.Ordered, spec.Name)
+				}
+			}
 			if len(delegates) > 0 {
 				bound.specs = append(bound.specs, subagent.Spec(data[definition.Name()], delegates))
 			}
@@ -75,7 +77,7 @@ func (w *World) Open(ctx context.Context) error {
 }
 
 func (w *World) bind(ctx context.Context, mode loop.Mode, served map[string][]loop.Tool) (*binding, error) {
-	bound := &binding{Mode: mode, tools: map[string]loop.Tool{}, ordered: map[string]bool{}}
+	bound := &binding{Mode: mode, tools: map[string]loop.Tool{}}
 	for _, tool := range mode.Tools {
 		bound.add(tool.Spec(), tool)
 	}
@@ -103,16 +105,6 @@ func (w *World) bind(ctx context.Context, mode loop.Mode, served map[string][]lo
 		}
 	}
 	return bound, nil
-}
-
-// Preview returns what the real tool says that a call would do.
-func (w *World) Preview(approval report.Approval) (preview string) {
-	defer func() {
-		if recover() != nil {
-			preview = approval.Arguments
-		}
-	}()
-	return loop.Preview(w.bindings[modeKey{approval.Agent, approval.Mode}].tools[approval.Name], json.RawMessage(approval.Arguments))
 }
 
 // patience bounds the wait for cancelled calls, so that one which ignores its

@@ -44,9 +44,7 @@ func (w *World) Drop(job journal.Seq) {
 	w.timers.Remove(job)
 	if t := w.tasks[job]; t != nil {
 		delete(w.tasks, job)
-		if t.cancel(); t.job.Kind == machine.ToolJob && w.ordered[t.job.Loop] == t {
-			delete(w.ordered, t.job.Loop)
-		}
+		t.cancel()
 	}
 }
 
@@ -92,19 +90,18 @@ func (w *World) callModel(job machine.Job) {
 
 func (w *World) callTool(job machine.Job) {
 	l, name := job.Loop, job.Call.Name
-	bound := w.bindings[modeKey{l.Agent.Name, l.Mode}]
-	tool := bound.tools[name]
-	request := loop.ToolRequest{Loop: l.ID, Provenance: l.Provenance, CallID: job.Call.ID, Arguments: slices.Clone(job.Call.Object())}
-	t := w.spawn(job, w.ordered[l], func(ctx context.Context, t *task) (err error) {
+	tool := w.bindings[modeKey{l.Agent.Name, l.Mode}].tools[name]
+	request := loop.ToolRequest{
+		Loop: l.ID, Provenance: l.Provenance, CallID: job.Call.ID, Arguments: slices.Clone(job.Call.Object()),
+		LoopBegan: w.state.Began.Add(l.StartedAt), Reply: l.ModelCalls, Preview: w.shownPreview(job.Call.Tool),
+	}
+	w.spawn(job, nil, func(ctx context.Context, t *task) (err error) {
 		if tool == nil {
 			return fmt.Errorf("the server has no tool %q", name)
 		}
 		t.result, err = tool.Call(ctx, request)
 		return err
 	})
-	if bound.ordered[name] {
-		w.ordered[l] = t
-	}
 }
 
 func (w *World) ask(job machine.Job) {

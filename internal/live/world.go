@@ -43,20 +43,20 @@ type World struct {
 	bindings map[modeKey]*binding
 	toolsets []loop.Toolset
 
+	state  *machine.State
 	origin time.Time // has a monotonic reading, unlike the journal's epoch
 	last   time.Duration
 	timers agenda.Agenda[struct{}]
 	alarm  *time.Timer
 
-	tasks   map[journal.Seq]*task
-	running sync.WaitGroup
-	// ordered holds each loop's newest open call to an Ordered tool.
-	ordered   map[*machine.Loop]*task
+	tasks     map[journal.Seq]*task
+	running   sync.WaitGroup
 	lastAsked *task
 
-	mutex sync.Mutex
-	inbox []func(*machine.Machine)
-	wake  chan struct{}
+	mutex    sync.Mutex
+	previews map[identity.ToolID]string
+	inbox    []func(*machine.Machine)
+	wake     chan struct{}
 	// taken is the inbox as it last was, of which the first fed are done.
 	taken []func(*machine.Machine)
 	fed   int
@@ -70,7 +70,7 @@ const inputsPerCommit = 768
 func New(config Config) *World {
 	return &World{
 		config: config, ctx: context.Background(), wake: make(chan struct{}, 1),
-		tasks: map[journal.Seq]*task{}, ordered: map[*machine.Loop]*task{},
+		tasks: map[journal.Seq]*task{}, previews: map[identity.ToolID]string{},
 	}
 }
 
@@ -81,6 +81,9 @@ func (w *World) WithoutKeys(text string) string {
 	}
 	return w.config.Redact(text)
 }
+
+// Rig returns the rig that the world has bound.
+func (w *World) Rig() *journal.Rig { return w.config.Rig }
 
 // Post hands an input to the driver's goroutine. Inputs that arrive during one
 // commit share the next.
@@ -101,6 +104,7 @@ func (w *World) Post(input func(*machine.Machine)) {
 // its deadlines pass as they would have.
 func (w *World) Attach(state *machine.State, down time.Duration) time.Time {
 	w.dropAll()
+	w.state = state
 	now := time.Now()
 	elapsed := state.Now
 	if !state.Epoch.IsZero() {

@@ -79,6 +79,10 @@ func (s *State) apply(event journal.Event) error {
 		return onLoop(s, e.Loop, e, (*State).modelFailed)
 	case *journal.ToolChanged:
 		return onLoop(s, e.Loop, e, (*State).toolChanged)
+	case *journal.CallHeld:
+		return onLoop(s, e.Loop, e, (*State).callHeld)
+	case *journal.CallReleased:
+		return onLoop(s, e.Loop, e, (*State).callReleased)
 	case *journal.StepBegan:
 		return s.stepBegan(e)
 	case *journal.StepEnded:

@@ -115,6 +115,10 @@ func (s *State) messageAdmitted(e *journal.MessageAdmitted) error {
 	if e.Delivery == journal.DeliveryQueued {
 		set(s, &target.Queued, target.Queued+1)
 	}
+	if call != nil && call.held {
+		message.held = true
+		set(s, &call.sent, message)
+	}
 	switch message.Path {
 	case journal.PathCall:
 		message.call = call

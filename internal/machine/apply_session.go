@@ -17,7 +17,7 @@ func (s *State) sessionStarted(e *journal.SessionStarted) error {
 	}
 	// A History never steps back over the first event, so nothing here is undone.
 	s.Title, s.Source, s.Epoch, s.Rig = e.Title, e.Source, e.Epoch, e.Rig
-	s.Live = !e.Epoch.IsZero()
+	s.Live, s.Began = !e.Epoch.IsZero(), e.Epoch
 	s.agents, s.byID, s.refused = agents, map[identity.LoopID]*Loop{}, map[journal.ErrorKind]*int{}
 	for i, name := range e.Rig.Primers {
 		if s.Loop(identity.LoopID(name)) != nil {
@@ -70,6 +70,7 @@ func (s *State) sessionRestored(e *journal.SessionRestored) error {
 	set(s, &s.Phase, Open)
 	set(s, &s.Epoch, e.Epoch)
 	set(s, &s.Live, s.Live || !e.Epoch.IsZero())
+	set(s, &s.Began, cmp.Or(s.Began, e.Epoch))
 	set(s, &s.Restored, s.Seq)
 
 	// The calls that were in flight came first, so they go first again.

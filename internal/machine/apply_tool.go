@@ -20,6 +20,7 @@ func (s *State) toolChanged(l *Loop, e *journal.ToolChanged) error {
 		}
 		set(s, &l.decided, l.decided+1)
 		set(s, &call.Tool, e.Tool)
+		set(s, &call.ordered, call.Ordered())
 		push(s, &s.Tools, call)
 	}
 	if call == nil || call.Loop != l || call.Name != e.Name || !s.mayBecome(call, e) {
@@ -61,21 +62,26 @@ func (s *State) mayBecome(call *Call, e *journal.ToolChanged) bool {
 	case journal.ToolDenied:
 		return asking
 	case journal.ToolRunning:
-		return asking || crashed && call.repeatable()
+		return asking || crashed && call.repeatable() && !call.held
 	case journal.ToolUnknown:
-		return !asking && crashed
+		return !asking && crashed && !call.held
 	case journal.ToolDone, journal.ToolFailed:
-		return !asking
+		return !asking && !call.held
 	}
 	return false
 }
 
+// tally adds the call, as it now is, to the counts that it belongs in, or takes it out.
 func (s *State) tally(call *Call, change int) {
-	switch call.Outcome {
-	case journal.ToolAsking:
+	l := call.Loop
+	if call.Outcome == journal.ToolAsking {
 		set(s, &s.Asking, s.Asking+change)
-	case journal.ToolRunning:
-		set(s, &call.Loop.running, call.Loop.running+change)
+	}
+	if call.Outcome == journal.ToolRunning && !call.held {
+		set(s, &l.running, l.running+change)
+	}
+	if call.ordered && call.unfinished() && !call.held {
+		set(s, &l.writing, l.writing+change)
 	}
 }
 

@@ -173,6 +173,9 @@ func (s *State) turnEnded(l *Loop, e *journal.TurnEnded) error {
 	if l.Stage == CallingModel || l.Lost > 0 {
 		s.countStep(l)
 	}
+	if l.held != nil {
+		set(s, &l.held, nil)
+	}
 	set(s, &l.Stage, NoTurn)
 	set(s, &s.Turns, s.Turns-1)
 	trim(s, &s.slotQueue, slotTicket.valid)

@@ -124,6 +124,8 @@ func (a *auditor) work(l *Loop) {
 	busy := l.State() == journal.LoopWorking || l.State() == journal.LoopWaiting
 	a.require(busy || counts.pending == 0 && l.Stage == NoTurn, l, "an idle or closed loop has no work")
 	a.require(l.Parent == nil || l.busy.listed == (busy || l.busy.first != nil), l, "an interrupt can find every loop with work")
+	a.require(len(l.held) == 0 || slices.ContainsFunc(l.Calls, func(c Call) bool { return c.unfinished() && !c.held }),
+		l, "a call is held only behind one that can still end")
 	if l.Stage != NoTurn {
 		a.turns++
 	}

@@ -60,11 +60,13 @@ func (m *Machine) cancelTurn(l *Loop, response journal.Response) {
 	}
 	calls := l.Calls
 	for i := range calls {
-		switch call := &calls[i]; call.Outcome {
-		case journal.ToolRunning:
-			m.changeTool(call, journal.ToolInterrupted, interruptedResult, nil)
-		case journal.ToolAsking:
+		switch call := &calls[i]; {
+		case call.Outcome == journal.ToolAsking:
 			m.changeTool(call, journal.ToolInterrupted, unansweredResult, nil)
+		case call.Outcome == journal.ToolRunning && call.held:
+			m.changeTool(call, journal.ToolInterrupted, unreleasedResult, nil)
+		case call.Outcome == journal.ToolRunning:
+			m.changeTool(call, journal.ToolInterrupted, interruptedResult, nil)
 		}
 	}
 	if l.Stage == CallingModel {

@@ -77,7 +77,7 @@ func (s *State) IsOpen(job Job) bool {
 	return false
 }
 
-// Jobs returns every open job, oldest first. It walks the whole session.
+// Jobs returns every open job that has begun, oldest first. It walks the whole session.
 func (s *State) Jobs() []Job {
 	var jobs []Job
 	for _, l := range s.Loops {
@@ -85,7 +85,7 @@ func (s *State) Jobs() []Job {
 			jobs = append(jobs, l.ModelJob())
 		}
 		for i := range l.Calls {
-			if l.Calls[i].unfinished() {
+			if l.Calls[i].unfinished() && !l.Calls[i].held {
 				jobs = append(jobs, l.Calls[i].Job())
 			}
 		}

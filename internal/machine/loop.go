@@ -77,6 +77,8 @@ type Loop struct {
 	decided   int // Calls that have been admitted or refused
 	open      int // Calls with no result
 	running   int // Calls that are running tools
+	writing   int // Calls that later ones wait for, and that are neither held nor ended
+	held      []*Call
 	// ticket and since belong to the event that began the wait for a slot, or
 	// the model call.
 	ticket journal.Seq
@@ -88,7 +90,7 @@ func (l *Loop) State() journal.LoopState {
 	switch {
 	case l.Closed():
 		return l.closed
-	case l.Stage == RunningCalls && l.running == 0, l.holding():
+	case l.Stage == RunningCalls && l.running == 0, l.holding(), l.HeldBack():
 		return journal.LoopWaiting
 	case l.Stage != NoTurn, len(l.queue) > 0:
 		return journal.LoopWorking
@@ -129,7 +131,7 @@ func (l *Loop) mustHold() bool {
 
 // nextMessage returns the message that a turn starting now would take up.
 func (l *Loop) nextMessage() *Message {
-	if l.Current != nil || len(l.queue) == 0 {
+	if l.Current != nil || len(l.queue) == 0 || l.queue[0].held {
 		return nil
 	}
 	return l.queue[0]
@@ -186,13 +188,16 @@ type Call struct {
 	Result string
 	// Waits is the message that a Subagent call waits for.
 	Waits *Message
-	// Since is when the call got its Outcome.
+	// Since is when the call got its Outcome, or was released.
 	Since time.Duration
 	// Lost counts the crashes after which the call was made again.
 	Lost int
 
 	job     journal.Seq
 	isError bool
+	ordered bool
+	held    bool
+	sent    *Message // of a Subagent call that was held
 }
 
 // Capability returns what the call needs, or nothing if the mode lacks its tool.

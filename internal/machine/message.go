@@ -28,6 +28,7 @@ type Message struct {
 
 	seq  journal.Seq
 	call *Call // while a model waits for it
+	held bool  // the call that sent it is
 }
 
 // Pending reports whether the message still lacks its outcome.

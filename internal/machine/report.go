@@ -67,7 +67,7 @@ func (m *Message) Record() report.Message {
 
 // Record returns the call as a report gives it.
 func (c *Call) Record() report.Tool {
-	return report.Tool{Loop: c.Loop.ID, Name: c.Name, Outcome: c.Outcome}
+	return report.Tool{Loop: c.Loop.ID, Name: c.Name, Outcome: c.Outcome, Held: c.held && c.unfinished()}
 }
 
 // Approval returns the call as an approver sees it. The preview is the arguments:

@@ -32,7 +32,9 @@ type State struct {
 	Seq   journal.Seq
 	Now   time.Duration
 	Epoch time.Time // zero on a virtual clock, and in a fork that has not yet run
-	Live  bool      // it has run on the wall clock, with real models and tools
+	// Began is the first Epoch that the session had. A fork keeps it.
+	Began time.Time
+	Live  bool // it has run on the wall clock, with real models and tools
 	Phase Phase
 
 	Title  string

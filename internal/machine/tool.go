@@ -17,6 +17,7 @@ const (
 	deniedResult      = "The operator denied this call, so it was not run. Do not repeat it."
 	interruptedResult = "This call was interrupted, and may have had part of its effect."
 	unansweredResult  = "This call was interrupted while it waited for approval, and was not run."
+	unreleasedResult  = "This call was interrupted while it waited for the write before it, and was not run."
 	unknownResult     = "The session crashed while this call ran, so its outcome is unknown. " +
 		"Check whether it took effect before you repeat it."
 )
@@ -72,8 +73,11 @@ func (m *Machine) changeTool(call *Call, outcome journal.ToolOutcome, result str
 		Tool: cmp.Or(call.Tool, m.state.nextToolID()), Loop: call.Loop.ID, Name: call.Name,
 		Outcome: outcome, Result: result, Error: refusal,
 	})
-	if call.unfinished() {
+	if call.unfinished() && !call.held {
 		m.begin(call.Job())
+	}
+	if outcome != journal.ToolInterrupted { // or else the held calls are about to be too
+		m.release(call.Loop)
 	}
 }
 

@@ -42,7 +42,13 @@ func (m *Machine) callModel(l *Loop) {
 }
 
 // Replied is the input for a model's reply. The machine keeps reply.Calls.
-func (m *Machine) Replied(job Job, reply loop.Reply) {
+func (m *Machine) Replied(job Job, reply loop.Reply) { m.replied(job, reply, true) }
+
+// RepliedUnordered is Replied for a reply whose calls do not wait for the writes
+// before them, as in the sessions of journal format 1. Their exports need it.
+func (m *Machine) RepliedUnordered(job Job, reply loop.Reply) { m.replied(job, reply, false) }
+
+func (m *Machine) replied(job Job, reply loop.Reply, ordered bool) {
 	if !m.state.IsOpen(job) {
 		return
 	}
@@ -60,6 +66,9 @@ func (m *Machine) Replied(job Job, reply loop.Reply) {
 		m.completeTurn(l, reply)
 	}
 	for call := l.nextCall(); call != nil; call = l.nextCall() {
+		if ordered && l.writing > 0 {
+			m.emit(&journal.CallHeld{Loop: l.ID})
+		}
 		if call.Name == loop.SubagentTool {
 			request, malformed := subagent.Parse(call.Arguments)
 			request.Parent = l.ID

@@ -37,13 +37,15 @@ func Blocker(l *machine.Loop) string {
 		return fmt.Sprintf("%s waits for approval of %s", l.ID, call.Name)
 	}
 	switch {
+	case l.HeldBack():
+		return Blocker(l.Parent)
 	case l.Stage == machine.CallingModel:
 		return fmt.Sprintf("the model call of %s hangs", l.ID)
 	case l.Stage == machine.AwaitingSlot:
 		return fmt.Sprintf("%s waits for a model slot", l.ID)
 	case l.State() == journal.LoopWaiting:
 		for _, child := range l.BusyChildren() {
-			if state := child.State(); state == journal.LoopWorking || state == journal.LoopWaiting {
+			if state := child.State(); !child.HeldBack() && (state == journal.LoopWorking || state == journal.LoopWaiting) {
 				return Blocker(child)
 			}
 		}

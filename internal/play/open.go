@@ -72,7 +72,7 @@ func (p *Plan) Start(ctx context.Context, options Options) (*Player, error) {
 	config.World = world
 	start := journal.SessionStarted{Title: p.Scenario.Name, Rig: p.Rig, Source: p.source}
 	if player.live != nil {
-		start.Source = p.Scenario.Source()
+		start.Rig, start.Source = player.live.Rig(), p.Scenario.Source()
 	}
 	if player.driver, err = driver.Create(ctx, config, start); err != nil {
 		return nil, errors.Join(err, player.closeWorld())
@@ -163,8 +163,12 @@ func (p *Player) resume(ctx context.Context, how Resumption, options Options) er
 		return err
 	}
 	p.driver.SetWorld(world)
+	rig := p.plan.Rig
+	if p.live != nil {
+		rig = p.live.Rig()
+	}
 	if p.live != nil || how.Rig != nil || finished && (how.Reopen || changed) {
-		return p.driver.Restore(machine.Restoration{Rig: p.plan.Rig, CallersWait: state.Verdict == nil && len(state.Played) > 0})
+		return p.driver.Restore(machine.Restoration{Rig: rig, CallersWait: state.Verdict == nil && len(state.Played) > 0})
 	}
 	if err := p.driver.Continue(); err != nil || !changed {
 		return err

@@ -20,6 +20,11 @@ type oracle struct {
 	tokens      map[identity.LoopID]int64
 	calling     map[identity.LoopID]bool
 	started     map[identity.ToolID]bool
+	// writes holds the writes that have not ended, and behind those that were open
+	// in its loop as each tool call or message was made.
+	writes        map[identity.ToolID]identity.LoopID
+	toolBehind    map[identity.ToolID][]identity.ToolID
+	messageBehind map[identity.MessageID][]identity.ToolID
 }
 
 func checkEvents(t *rapid.T, events []journal.Event) {
@@ -27,7 +32,8 @@ func checkEvents(t *rapid.T, events []journal.Event) {
 	o := oracle{
 		t: t, limits: rig.Limits, definitions: map[identity.AgentName]journal.Definition{}, agents: map[identity.LoopID]identity.AgentName{},
 		pending: map[identity.MessageID]journal.Request{}, tokens: map[identity.LoopID]int64{},
-		calling: map[identity.LoopID]bool{}, started: map[identity.ToolID]bool{},
+		calling: map[identity.LoopID]bool{}, started: map[identity.ToolID]bool{}, writes: map[identity.ToolID]identity.LoopID{},
+		toolBehind: map[identity.ToolID][]identity.ToolID{}, messageBehind: map[identity.MessageID][]identity.ToolID{},
 	}
 	for _, definition := range rig.Loops {
 		o.definitions[definition.Name] = definition
@@ -59,6 +65,9 @@ func (o *oracle) see(event journal.Event) {
 		o.agents[e.Loop] = e.Agent
 	case *journal.MessageAdmitted:
 		o.pending[e.Message] = e.Request
+		if e.By == journal.ByModel {
+			o.messageBehind[e.Message] = o.openWrites(e.Parent)
+		}
 		o.checkStyle(e.Request)
 	case *journal.RequestAdmitted:
 		o.checkStyle(e.Request)
@@ -74,6 +83,7 @@ func (o *oracle) see(event journal.Event) {
 			o.checkBudgets(e.Loop)
 		}
 		o.calling[e.Loop] = true
+		o.requireEnded(o.messageBehind[e.Delivers])
 	case *journal.ModelReplied:
 		o.tokens[e.Loop], o.calling[e.Loop] = o.tokens[e.Loop]+e.Usage.Total(), false
 	case *journal.ModelFailed:
@@ -85,6 +95,34 @@ func (o *oracle) see(event journal.Event) {
 			o.require(!o.started[e.Tool] || e.Name == "read_file", "only a read runs twice")
 			o.started[e.Tool] = true
 		}
+		o.checkOrder(e)
+	}
+}
+
+func (o *oracle) checkOrder(e *journal.ToolChanged) {
+	if _, made := o.toolBehind[e.Tool]; !made {
+		o.toolBehind[e.Tool] = o.openWrites(e.Loop)
+	}
+	if o.started[e.Tool] && (e.Outcome == journal.ToolDone || e.Outcome == journal.ToolFailed || e.Outcome == journal.ToolUnknown) {
+		o.requireEnded(o.toolBehind[e.Tool])
+	}
+	if delete(o.writes, e.Tool); e.Name == "write_file" && (e.Outcome == journal.ToolAsking || e.Outcome == journal.ToolRunning) {
+		o.writes[e.Tool] = e.Loop
+	}
+}
+
+func (o *oracle) openWrites(of identity.LoopID) (open []identity.ToolID) {
+	for write, owner := range o.writes {
+		if owner == of {
+			open = append(open, write)
+		}
+	}
+	return open
+}
+
+func (o *oracle) requireEnded(writes []identity.ToolID) {
+	for _, write := range writes {
+		o.require(o.writes[write] == "", "a call waits for the writes before it")
 	}
 }
 

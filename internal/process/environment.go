@@ -3,9 +3,10 @@ package process
 import (
 	"os"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/rigdeck/rigdeck/internal/secret"
 )
 
 // Names is a list of variable names, matched in any case. A * stands for any text.
@@ -41,23 +42,15 @@ func (n Names) Has(name string) bool {
 	})
 }
 
-var (
-	secretName      = regexp.MustCompile(`(?i)key|token|secret|passw|credential|auth($|[^o]|o$|o[^r]|ori[sz])|cookie`)
-	credentialInURL = regexp.MustCompile(`://[^/@\s]+@|^[^/@\s:]+:[^/@\s]+@`)
-)
-
-// LooksSecret says whether a variable or header is named like a secret.
-func LooksSecret(name string) bool { return secretName.MatchString(name) }
-
 // Environment returns the user's variables that are allowed and hold no secret,
 // and those that are named exactly, which the user vouches for. Neither kind
-// passes if it holds one of s.
-func (s *Secrets) Environment(allowed Names, named ...string) []string {
+// passes if it holds one of secrets.
+func Environment(secrets *secret.Set, allowed Names, named ...string) []string {
 	environment := []string{} // to os/exec, nil means everything
 	for _, entry := range os.Environ() {
 		name, value, _ := strings.Cut(entry, "=")
-		wanted := slices.Contains(named, name) || allowed.Has(name) && !LooksSecret(name) && !credentialInURL.MatchString(value)
-		if wanted && !slices.Contains(s.variables, name) && s.Redact(value) == value {
+		wanted := slices.Contains(named, name) || allowed.Has(name) && !secret.Named(name) && !secret.HasLogin(value)
+		if wanted && !secrets.Withholds(name, value) {
 			environment = append(environment, entry)
 		}
 	}

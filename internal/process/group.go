@@ -1,6 +1,6 @@
 // Package process holds what the workspace tools and MCP servers share: child
 // processes that leave nothing behind, the environment they get, and the
-// bounding and redacting of what they say.
+// bounding of what they say.
 package process
 
 import (
@@ -83,19 +83,22 @@ func (g *Group) EndsWithin(patience time.Duration) bool {
 	}
 }
 
-// Stop asks the group to end, kills it after grace, and waits for Done.
-func (g *Group) Stop(grace time.Duration) {
-	g.signal((*members).terminate)
+// Stop asks the group to end, kills it after grace, and waits for Done. It reports
+// whether the command was still running.
+func (g *Group) Stop(grace time.Duration) (stopped bool) {
+	stopped = g.signal((*members).terminate)
 	if !g.EndsWithin(grace) {
 		g.signal((*members).kill)
 		<-g.done
 	}
+	return stopped
 }
 
-func (g *Group) signal(send func(*members)) {
+func (g *Group) signal(send func(*members)) (sent bool) {
 	g.mutex.Lock()
 	defer g.mutex.Unlock()
 	if g.members != nil {
 		send(g.members)
 	}
+	return g.members != nil
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/rigdeck/rigdeck/internal/plain"
+	"github.com/rigdeck/rigdeck/internal/secret"
 )
 
 // MaxResult bounds the bytes of a tool's result, its note about a cut apart.
@@ -13,7 +14,7 @@ const MaxResult = 64 << 10
 
 // Output keeps the start and the end of a stream, without its secrets.
 type Output struct {
-	Secrets    *Secrets
+	Secrets    *secret.Set
 	Head, Tail int
 	// Advice says how to see what was cut.
 	Advice string

@@ -17,7 +17,9 @@ type Rig struct {
 	Limits  journal.Limits       `json:"limits,omitzero"`
 	Models  map[string]Model     `json:"models,omitempty"`
 	MCP     map[string]Server    `json:"mcp,omitempty"`
-	Loops   []Loop               `json:"loops"`
+	// Expose lists the files with credentials that the file tools may use.
+	Expose []string `json:"expose,omitempty"`
+	Loops  []Loop   `json:"loops"`
 }
 
 // Loop is a definition.

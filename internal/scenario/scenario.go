@@ -38,8 +38,10 @@ type Scenario struct {
 	Crashes []journal.Seq `json:"crashes,omitempty"`
 	// Prompted marks the run of `--prompt`, which fails if its last turn does.
 	Prompted bool `json:"prompted,omitempty"`
-	// Workspace is the folder that a live run's tools work in, and RigPath the file
-	// that has its rig's secrets. Both are absolute, for a resume from elsewhere.
+	// Workspace is the folder that a live run's tools work in, RigPath the file that
+	// has its rig's secrets, and Path is File. All are absolute, for a resume from
+	// elsewhere.
+	Path      string `json:"path,omitempty"`
 	Workspace string `json:"workspace,omitempty"`
 	RigPath   string `json:"rig_path,omitempty"`
 }
@@ -88,6 +90,8 @@ type Entry struct {
 	Fail      string `json:"fail,omitempty"`
 	Tokens    int64  `json:"tokens,omitempty"`
 	Truncated bool   `json:"truncated,omitempty"`
+	// Unordered says that the calls do not wait for the writes before them.
+	Unordered bool `json:"unordered,omitempty"`
 	// Repeat is as 1 when zero.
 	Repeat int `json:"repeat,omitempty"`
 	Timing
@@ -189,7 +193,7 @@ type Expectation struct {
 // Source returns the scenario as a journal holds it, without secrets.
 func (s *Scenario) Source() []byte {
 	stored := *s
-	stored.Rig = s.Rig.withoutSecrets()
+	stored.Rig = s.Rig.WithoutSecrets()
 	source, _ := json.Marshal(&stored) // plain data, and the loader admits no NaN
 	return source
 }

@@ -2,50 +2,62 @@ package scenario
 
 import (
 	"maps"
-	"net/url"
-	"reflect"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/rigdeck/rigdeck/internal/secret"
 )
 
 // Redacted stands, in a stored rig, for a value that may have been a secret. A
 // live run cannot go on from such a rig alone: it needs the rig's file.
 const Redacted = "REDACTED"
 
-// onlyReference matches a value that holds nothing of its own, such as
-// "${TOKEN}" or "Bearer ${TOKEN}".
-var onlyReference = regexp.MustCompile(`^((Bearer|Basic|Token) )?\$\{\w+\}$`)
-
-// secretFlag matches a command's argument that names a secret, with the value if
-// it follows an equals sign.
-var secretFlag = regexp.MustCompile(`(?i)^(-{0,2}[\w-]*(?:key|token|secret|password))(=.*)?$`)
-
 // Redacted reports whether a secret is missing from the rig.
 func (r *Rig) Redacted() bool {
-	var values []string
-	for _, model := range r.Models {
-		values = append(values, model.BaseURL)
-	}
-	for _, server := range r.MCP {
-		values = append(append(values, server.URL), server.Command...)
-		values = slices.AppendSeq(slices.AppendSeq(values, maps.Values(server.Env)), maps.Values(server.Headers))
-	}
-	return slices.ContainsFunc(values, func(value string) bool { return strings.Contains(value, Redacted) })
+	return slices.ContainsFunc(r.addresses(), func(value string) bool { return strings.Contains(value, Redacted) })
 }
 
-// TakeSecrets takes the models and servers of original, if they are r's but for
-// the secrets. It reports whether it did.
+// addresses returns, in a fixed order, all that says where the models and servers
+// are and how to be let in there.
+func (r *Rig) addresses() (values []string) {
+	for _, name := range slices.Sorted(maps.Keys(r.Models)) {
+		values = append(values, name, r.Models[name].BaseURL)
+	}
+	for _, name := range slices.Sorted(maps.Keys(r.MCP)) {
+		server := r.MCP[name]
+		values = append(append(values, name, server.URL), server.Command...)
+		for _, settings := range []map[string]string{server.Env, server.Headers} {
+			for _, key := range slices.Sorted(maps.Keys(settings)) {
+				values = append(values, key, settings[key])
+			}
+		}
+	}
+	return values
+}
+
+// TakeSecrets fills in what was redacted from original, if that has the same addresses
+// but for the secrets. It reports whether it did.
 func (r *Rig) TakeSecrets(original *Rig) bool {
-	stored := original.withoutSecrets()
-	if original.Redacted() || !reflect.DeepEqual(stored.Models, r.Models) || !reflect.DeepEqual(stored.MCP, r.MCP) {
+	// What counts as a secret may have changed since r was stored, so original is
+	// matched against r, and not redacted to be compared with it.
+	fits := func(stored, whole string) bool {
+		shape, err := regexp.Compile("(?s)^" + strings.ReplaceAll(regexp.QuoteMeta(stored), Redacted, ".*") + "$")
+		return err == nil && shape.MatchString(whole)
+	}
+	if original.Redacted() || !slices.EqualFunc(r.addresses(), original.addresses(), fits) {
 		return false
 	}
-	r.Models, r.MCP = original.Models, original.MCP
+	for name, model := range r.Models {
+		model.BaseURL = original.Models[name].BaseURL
+		r.Models[name] = model
+	}
+	r.MCP = original.MCP
 	return true
 }
 
-func (r Rig) withoutSecrets() Rig {
+// WithoutSecrets returns the rig as a journal or an export has it.
+func (r Rig) WithoutSecrets() Rig {
 	r.Models = mapValues(r.Models, func(model Model) Model {
 		model.BaseURL = redactURL(model.BaseURL)
 		return model
@@ -54,59 +66,32 @@ func (r Rig) withoutSecrets() Rig {
 	return r
 }
 
-// WithoutSecrets returns the server as a journal has it.
+// WithoutSecrets returns the server as a journal or an export has it. A setting or a
+// URL's query is left out even if it looks harmless: it can be read back from the file.
 func (s Server) WithoutSecrets() Server {
-	return Server{
-		Command: redactCommand(s.Command), Env: mapValues(s.Env, redactValue), URL: redactURL(s.URL), Headers: mapValues(s.Headers, redactValue),
+	command := secret.InCommand(s.Command, redact)
+	for i, argument := range command {
+		command[i] = withoutQuery(argument)
 	}
+	return Server{Command: command, Env: mapValues(s.Env, redactSetting), URL: redactURL(s.URL), Headers: mapValues(s.Headers, redactSetting)}
 }
 
-// SecretArguments returns the values in the command that follow a secret's flag.
-func (s Server) SecretArguments() (values []string) {
-	for i, redacted := range redactCommand(s.Command) {
-		if flag, secret := strings.CutSuffix(redacted, Redacted); secret && strings.HasPrefix(s.Command[i], flag) {
-			values = append(values, s.Command[i][len(flag):])
-		}
-	}
-	return values
-}
+func redact(_, _ string) string { return Redacted }
 
-func redactValue(value string) string {
-	if onlyReference.MatchString(value) {
+func redactSetting(value string) string {
+	if secret.OnlyReferences(value) {
 		return value
 	}
 	return Redacted
 }
 
-func redactURL(address string) string {
-	parsed, err := url.Parse(address)
-	if err != nil || parsed.Host == "" || parsed.User == nil && parsed.RawQuery == "" {
-		return address
-	}
-	if parsed.User != nil {
-		parsed.User = url.User(Redacted)
-	}
-	if parsed.RawQuery != "" {
-		parsed.RawQuery = Redacted
-	}
-	return parsed.String()
-}
+func redactURL(address string) string { return withoutQuery(secret.InArgument(address, redact)) }
 
-func redactCommand(command []string) []string {
-	var redacted []string
-	valueNext := false
-	for _, argument := range command {
-		flag := secretFlag.FindStringSubmatch(argument)
-		switch {
-		case valueNext:
-			argument = Redacted
-		case flag != nil && flag[2] != "":
-			argument = flag[1] + "=" + Redacted
-		}
-		valueNext = !valueNext && flag != nil && flag[2] == "" && flag[1][0] == '-'
-		redacted = append(redacted, redactURL(argument))
+func withoutQuery(address string) string {
+	if before, query, _ := strings.Cut(address, "?"); query != "" && strings.Contains(before, "://") {
+		return before + "?" + Redacted
 	}
-	return redacted
+	return address
 }
 
 func mapValues[V any](values map[string]V, change func(V) V) map[string]V {

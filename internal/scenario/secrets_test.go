@@ -13,8 +13,9 @@ func TestAStoredRigHasNoSecretAndGetsThemBackOnlyFromTheSameRig(t *testing.T) {
 		Models: map[string]scenario.Model{"default": {BaseURL: "https://models.example/v1?key=hunter2"}},
 		MCP: map[string]scenario.Server{
 			"local": {
-				Command: []string{"server", "--api-key", "hunter2", "--token=hunter2", "DB_PASSWORD=hunter2", "postgres://me:hunter2@db/app", "--port", "80"},
-				Env:     map[string]string{"A": "hunter2", "B": "${B}", "C": "hunter2${C}"},
+				Command: []string{"server", "--api-key", "hunter2", "--token=hunter2", "DB_PASSWORD=hunter2", "postgres://me:hunter2@db/app", "--auth", "hunter2",
+					"--header", "Authorization: Bearer hunter2", "--port", "80"},
+				Env: map[string]string{"A": "hunter2", "B": "${B}", "C": "hunter2${C}"},
 			},
 			"remote": {URL: "https://tools.example/mcp?k=hunter2", Headers: map[string]string{"X": "Bearer hunter2", "Y": "Bearer ${Y}"}},
 		},
@@ -34,5 +35,15 @@ func TestAStoredRigHasNoSecretAndGetsThemBackOnlyFromTheSameRig(t *testing.T) {
 	}
 	if !stored.Rig.TakeSecrets(&original) || !reflect.DeepEqual(stored.Rig, original) {
 		t.Errorf("it is now %+v", stored.Rig)
+	}
+}
+
+func TestARigThatWasStoredWithLessRedactedGetsItsSecretsBack(t *testing.T) {
+	rig := func(command ...string) *scenario.Rig {
+		return &scenario.Rig{MCP: map[string]scenario.Server{"docs": {Command: command}}}
+	}
+	stored, original := rig("server", "--auth", "a1b2", "--token", "REDACTED"), rig("server", "--auth", "a1b2", "--token", "c3d4")
+	if stored.TakeSecrets(rig("other", "--auth", "a1b2", "--token", "c3d4")) || !stored.TakeSecrets(original) || !reflect.DeepEqual(stored, original) {
+		t.Errorf("it is now %+v", stored)
 	}
 }

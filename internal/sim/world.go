@@ -157,6 +157,8 @@ func (e ending) feed(m *machine.Machine, job machine.Job) {
 	case machine.ModelJob:
 		if cause := e.failure(e.entry.Fail); cause != "" {
 			m.ModelFailed(job, cause, nil, loop.Usage{Output: e.entry.Tokens})
+		} else if e.entry.Unordered {
+			m.RepliedUnordered(job, e.entry.reply())
 		} else {
 			m.Replied(job, e.entry.reply())
 		}

@@ -74,6 +74,8 @@ func Describe(event journal.Event) Line {
 		return line(e.Loop, "model error", Quote(e.Cause)+tokens(e.Usage)).troubleIf(true)
 	case *journal.ToolChanged:
 		return toolChanged(e)
+	case *journal.CallReleased:
+		return released(e)
 	default:
 		return describeSession(event)
 	}
@@ -190,6 +192,18 @@ func toolChanged(e *journal.ToolChanged) Line {
 	}
 	return line(e.Loop, string(e.Outcome), call).
 		troubleIf(e.Outcome == journal.ToolFailed || e.Outcome == journal.ToolDenied || e.Outcome == journal.ToolUnknown)
+}
+
+// released has a line only for a call that the wait has delayed.
+func released(e *journal.CallReleased) Line {
+	if e.Waited == 0 {
+		return Line{}
+	}
+	call := number(e.Message)
+	if e.Tool != 0 {
+		call = fmt.Sprintf("tool %d", e.Tool)
+	}
+	return line(e.Loop, "releases", call+", which waited for the write before it")
 }
 
 func asker(parent identity.LoopID, by journal.Actor) string {

@@ -15,6 +15,11 @@ func locate(s *scenario.Scenario, workspace string) (err error) {
 	if s.Workspace, err = filepath.Abs(cmp.Or(workspace, s.Workspace)); err != nil {
 		return err
 	}
+	if s.Path == "" && s.File != "" {
+		if s.Path, err = filepath.Abs(s.File); err != nil {
+			return err
+		}
+	}
 	if s.RigPath == "" {
 		if s.RigPath, err = filepath.Abs(cmp.Or(s.Rig.File, s.File)); err != nil {
 			return err
@@ -23,7 +28,7 @@ func locate(s *scenario.Scenario, workspace string) (err error) {
 	if !s.Rig.Redacted() {
 		return nil
 	}
-	if original, err := files.Load(s.RigPath); err == nil && s.Rig.TakeSecrets(&original.Rig) {
+	if original, err := files.LoadServices(s.RigPath); err == nil && s.Rig.TakeSecrets(&original) {
 		return nil
 	}
 	return fmt.Errorf("the rig has values that may be secret, which are never saved, and %s does not have them; "+

@@ -4,8 +4,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/rigdeck/rigdeck/internal/process"
 	"github.com/rigdeck/rigdeck/internal/scenario"
+	"github.com/rigdeck/rigdeck/internal/secret"
 )
 
 // findSecrets gathers those of every model and server, so that each tool knows them
@@ -18,9 +18,6 @@ func (b *bindings) findSecrets() {
 	}
 	b.secrets = map[string]string{}
 	for _, name := range slices.Sorted(maps.Keys(b.rig.MCP)) {
-		for _, value := range b.rig.MCP[name].SecretArguments() {
-			b.secrets[value] = "argument"
-		}
 		// One that fails does so again later, if a loop uses it.
 		if server, err := b.newServer(name, b.rig.MCP[name]); err == nil {
 			maps.Copy(b.secrets, server.Secrets())
@@ -28,17 +25,28 @@ func (b *bindings) findSecrets() {
 	}
 }
 
-// withholdKeys takes the models' keys out of the messages in a scenario's steps, and
-// returns the function that does so for later ones.
-func withholdKeys(s *scenario.Scenario, keyEnv []string) func(string) string {
-	keys := process.NewSecrets(keyEnv, nil)
-	for _, step := range s.Steps {
-		// A scenario that has run before may be on a screen, and needs no write.
-		if r := step.Request; r != nil && keys.Redact(r.Text) != r.Text {
-			r.Text = keys.Redact(r.Text)
+// withhold takes the secrets out of what a scenario would tell its models.
+func withhold(secrets *secret.Set, s *scenario.Scenario) {
+	redact := func(texts ...*string) {
+		for _, text := range texts {
+			// A scenario that has run before may be on a screen, and needs no write.
+			if redacted := secrets.Redact(*text); redacted != *text {
+				*text = redacted
+			}
 		}
 	}
-	return keys.Redact
+	for _, step := range s.Steps {
+		if step.Request != nil {
+			redact(&step.Request.Text)
+		}
+	}
+	for i := range s.Rig.Loops {
+		l := &s.Rig.Loops[i]
+		redact(&l.Description, &l.Instructions)
+		for j := range l.Modes {
+			redact(&l.Modes[j].Description, &l.Modes[j].Instructions)
+		}
+	}
 }
 
 // storedTarget shows what a server would run or reach, without its secrets.

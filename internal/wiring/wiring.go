@@ -18,6 +18,7 @@ import (
 	"github.com/rigdeck/rigdeck/core/loop"
 	"github.com/rigdeck/rigdeck/internal/live"
 	"github.com/rigdeck/rigdeck/internal/scenario"
+	"github.com/rigdeck/rigdeck/internal/secret"
 )
 
 // Config says where a live run works, and who attends it.
@@ -45,9 +46,14 @@ func Open(ctx context.Context, s *scenario.Scenario, config Config) (*live.World
 	}
 	b := &bindings{rig: &s.Rig, clients: map[string]loop.Client{}, servers: map[string]*mcp.Server{}, dir: s.Workspace}
 	b.findSecrets()
-	config.Live.Redact = withholdKeys(s, b.secretEnv)
+	secrets := secret.NewSet(b.secretEnv, b.secrets)
+	withhold(secrets, s)
+	config.Live.Redact = secrets.Redact
 	var err error
-	b.workspace, err = workspace.Open(workspace.Config{Dir: s.Workspace, Hidden: config.Hidden, SecretEnv: b.secretEnv, Secrets: b.secrets})
+	b.workspace, err = workspace.Open(workspace.Config{
+		Dir: s.Workspace, Hidden: config.Hidden, ReadOnly: []string{s.Path, s.RigPath}, Expose: s.Rig.Expose,
+		SecretEnv: b.secretEnv, Secrets: b.secrets,
+	})
 	if err != nil {
 		return nil, err
 	}

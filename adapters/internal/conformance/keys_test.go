@@ -119,12 +119,12 @@ func TestErrorsAndRetryNoticesHoldNoSecretAndStayShort(t *testing.T) {
 		client := must(a.open(remote.Config{BaseURL: server.BaseURL(a.protocol) + "?token=secret-in-the-query", APIKey: key, RetryDelay: 1}))
 		var seen screen
 		_, refused := client.Infer(t.Context(), seen.watch(hello()))
-		wantError(t, refused, "HTTP 401 Unauthorized: bad key [removed]")
+		wantError(t, refused, "HTTP 401 Unauthorized: bad key [secret:key]")
 		server.Close()
 		_, unreachable := client.Infer(t.Context(), seen.watch(hello()))
 		wantError(t, unreachable, "the connection failed")
 		for _, text := range append(seen.retries, refused.Error(), unreachable.Error()) {
-			if strings.Contains(text, "secret") || strings.Contains(text, "sk-a") || strings.ContainsAny(text, "\x1b\n") || len(text) > 1200 {
+			if strings.Contains(strings.ReplaceAll(text, "[secret", ""), "secret") || strings.Contains(text, "sk-a") || strings.ContainsAny(text, "\x1b\n") || len(text) > 1200 {
 				t.Errorf("unsafe text: %q", text)
 			}
 		}

@@ -9,10 +9,11 @@ import (
 	"net/http"
 	"net/url"
 	"os"
-	"regexp"
 	"strings"
 	"time"
 	"unicode"
+
+	"github.com/rigdeck/rigdeck/internal/secret"
 )
 
 const (
@@ -49,9 +50,10 @@ type Endpoint struct {
 	// Key is empty if the address gets none.
 	Key string
 
-	base   *url.URL
-	client *http.Client
-	config Config
+	base    *url.URL
+	client  *http.Client
+	config  Config
+	secrets secret.Set
 }
 
 // Open applies the key rules to config. It makes no request.
@@ -82,18 +84,16 @@ func Open(provider Provider, config Config) (*Endpoint, error) {
 	if e.Key, err = findKey(config.APIKey, variable); err != nil {
 		return nil, err
 	}
+	e.secrets.Add(cmp.Or(variable, "key"), e.Key)
+	e.secrets.AddAddress(base)
 	return e, nil
 }
-
-// variableName does not match a key that was pasted where its variable's name
-// belongs, and so keeps it out of the error.
-var variableName = regexp.MustCompile(`^([A-Z_][A-Z0-9_]*|[A-Za-z_]\w{0,27})$`)
 
 func findKey(given, variable string) (string, error) {
 	key, source := strings.TrimSpace(given), "APIKey"
 	if key == "" && variable != "" {
 		key, source = strings.TrimSpace(os.Getenv(variable)), variable
-		if key == "" && !variableName.MatchString(variable) {
+		if key == "" && !secret.IsVariable(variable) {
 			return "", errors.New("no API key: api_key_env must name an environment variable that is set, not hold the key itself")
 		}
 		if key == "" {

@@ -1,10 +1,8 @@
 package remote
 
 import (
-	"encoding/json"
 	"errors"
 	"net/http"
-	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -13,11 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-const (
-	maxReasonBytes = 1000
-	// Shorter secrets are placeholders, and removing them would garble the text.
-	minKeyBytes, minQueryValueBytes = 4, 12
-)
+const maxReasonBytes = 1000
 
 // transientError is a failure that another attempt may cure.
 type transientError struct {
@@ -93,25 +87,10 @@ func reasonIn(report gjson.Result) string {
 // describe makes an error fit for a journal and a terminal: free of secrets, on
 // one line and short.
 func (e *Endpoint) describe(err error) string {
-	text := err.Error()
-	for _, secret := range e.secrets() {
-		quoted, _ := json.Marshal(secret) // a string always encodes
-		for _, form := range []string{secret, url.QueryEscape(secret), string(quoted[1 : len(quoted)-1]), strings.ReplaceAll(secret, "/", `\/`)} {
-			text = strings.ReplaceAll(text, form, "[removed]")
-		}
-	}
+	text := e.secrets.Redact(err.Error())
 	text = strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsPrint(r) }), " ")
 	if len(text) > maxReasonBytes {
 		text = text[:maxReasonBytes] + "…"
 	}
 	return strings.ToValidUTF8(text, "")
-}
-
-func (e *Endpoint) secrets() []string {
-	password, _ := e.base.User.Password()
-	secrets := slices.DeleteFunc([]string{e.Key, e.base.RawQuery, password}, func(s string) bool { return len(s) < minKeyBytes })
-	for _, values := range e.base.Query() {
-		secrets = append(secrets, slices.DeleteFunc(values, func(s string) bool { return len(s) < minQueryValueBytes })...)
-	}
-	return secrets
 }

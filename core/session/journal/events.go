@@ -174,6 +174,22 @@ type ToolChanged struct {
 	Error *SessionError `json:"error,omitempty"`
 }
 
+// CallHeld says that a loop's next undecided call must wait for the writes before
+// it. The call is decided now, but its tool does not run, and its message is not
+// taken up, until CallReleased.
+type CallHeld struct {
+	Loop identity.LoopID `json:"loop"`
+}
+
+// CallReleased says that a loop's oldest held call may go on.
+type CallReleased struct {
+	Loop identity.LoopID `json:"loop"`
+	// Tool is set if that call now runs, and Message if its child may now take it up.
+	Tool    identity.ToolID    `json:"tool,omitempty"`
+	Message identity.MessageID `json:"message,omitempty"`
+	Waited  time.Duration      `json:"waited_ns,omitempty"`
+}
+
 // StepBegan says that a scenario's next step began.
 type StepBegan struct {
 	Step    int    `json:"step"`

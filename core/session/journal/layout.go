@@ -32,6 +32,8 @@ const (
 	tagStepBegan
 	tagStepEnded
 	tagRunEnded
+	tagCallHeld
+	tagCallReleased
 )
 
 var kinds = [...]struct {
@@ -62,6 +64,8 @@ var kinds = [...]struct {
 	tagStepBegan:       {"step_began", func() Body { return new(StepBegan) }},
 	tagStepEnded:       {"step_ended", func() Body { return new(StepEnded) }},
 	tagRunEnded:        {"run_ended", func() Body { return new(RunEnded) }},
+	tagCallHeld:        {"call_held", func() Body { return new(CallHeld) }},
+	tagCallReleased:    {"call_released", func() Body { return new(CallReleased) }},
 }
 
 func (*SessionStarted) tag() tag  { return tagSessionStarted }
@@ -88,6 +92,18 @@ func (*ToolChanged) tag() tag     { return tagToolChanged }
 func (*StepBegan) tag() tag       { return tagStepBegan }
 func (*StepEnded) tag() tag       { return tagStepEnded }
 func (*RunEnded) tag() tag        { return tagRunEnded }
+
+func (*CallHeld) tag() tag     { return tagCallHeld }
+func (*CallReleased) tag() tag { return tagCallReleased }
+
+func (e *CallHeld) code(c *coder) { loopID(c, &e.Loop) }
+
+func (e *CallReleased) code(c *coder) {
+	loopID(c, &e.Loop)
+	number(c, &e.Tool)
+	number(c, &e.Message)
+	number(c, &e.Waited)
+}
 
 func (e *SessionStarted) code(c *coder) {
 	text(c, &e.Title)

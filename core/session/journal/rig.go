@@ -55,6 +55,8 @@ type Mode struct {
 	Model        string            `json:"model,omitempty"`
 	// Tools includes the injected Subagent tool, which needs no capability.
 	Tools []Tool `json:"tools,omitempty"`
+	// Ordered names the tools that later calls wait for, besides those that write.
+	Ordered []string `json:"ordered,omitempty"`
 }
 
 // Tool returns the entry that lets the mode call the named tool, or nil.
@@ -95,6 +97,10 @@ type Limits struct {
 	// Tokens bounds the session's tokens. By default nothing does.
 	Tokens int64 `json:"tokens,omitempty"`
 }
+
+// ZeroLimitAdvice ends the error for a limit that a person has written as 0, which
+// could mean "none allowed", "no limit" or "the default".
+const ZeroLimitAdvice = "leave it out for the default, or set depth to 1 to forbid delegation"
 
 // WithDefaults returns the limits with each zero field set to its default.
 func (l Limits) WithDefaults() Limits {

@@ -78,6 +78,8 @@ type Tool struct {
 	Loop    identity.LoopID     `json:"loop"`
 	Name    string              `json:"name"`
 	Outcome journal.ToolOutcome `json:"outcome"`
+	// Held says that the call still waits for a write before it, and has not begun.
+	Held bool `json:"held,omitempty"`
 }
 
 // Child is a direct child, as the status action gives it.

@@ -2,6 +2,7 @@
 package dialog
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/charmbracelet/bubbles/cursor"
@@ -53,6 +54,12 @@ func (n *Notice) View(size ink.Size) ink.Panel {
 	lines, note := n.scroll.View(n.Text(size.Width), size)
 	n.height, n.long = size.Height, note != nil
 	return ink.Panel{Title: n.Title, Note: note.Toned(ink.Warn), Lines: lines}
+}
+
+// AnsweredBy reports whether msg is a key that says yes or no to the notice.
+func (n *Notice) AnsweredBy(msg tea.Msg) bool {
+	pressed, _ := msg.(tea.KeyMsg)
+	return key.Matches(pressed, keys.Yes, keys.No) && slices.ContainsFunc(n.Answers, func(a Answer) bool { return key.Matches(pressed, a.Key) })
 }
 
 // Update implements Dialog.

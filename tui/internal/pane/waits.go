@@ -10,6 +10,9 @@ import (
 // waitsOn says what a loop waits for, and since how long.
 func (s Scene) waitsOn(l *machine.Loop) ink.Line {
 	doing := s.Tape.Lane(l).Doing(s.State.Seq)
+	if l.HeldBack() {
+		return ink.Plain.Of("its parent's write")
+	}
 	var what ink.Line
 	switch doing.Activity {
 	case tape.Approval:

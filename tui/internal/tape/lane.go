@@ -127,6 +127,8 @@ func (t *Tape) count(event journal.Event, touch func(identity.LoopID) *Lane) {
 		}
 	case *journal.ModelReplied:
 		touch(e.Loop).call = 0
+	case *journal.CallReleased:
+		touch(e.Loop)
 	case *journal.ModelQueued:
 		touch(e.Loop)
 	case *journal.ModelCalled:

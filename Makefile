@@ -31,8 +31,8 @@ soak: ## Kill the real binary at 200 random moments, and check what it leaves
 	go test ./e2e -run Soak -count=1 -timeout 30m -v -kills=200 -seed=$$(date +%s)
 
 fuzz: ## Fuzz the file loader and the journal decoder, for 5 minutes each
-	go test ./internal/files -run '^$$' -fuzz FuzzParse -fuzztime 5m -fuzzminimizetime 50x
-	go test ./internal/driver -run '^$$' -fuzz FuzzJournal -fuzztime 5m -fuzzminimizetime 50x
+	go test ./rigfile -run '^$$' -fuzz FuzzParse -fuzztime 5m -fuzzminimizetime 50x
+	go test ./core/internal/driver -run '^$$' -fuzz FuzzJournal -fuzztime 5m -fuzzminimizetime 50x
 
 bench: ## Compare with eino and with bare Badger commits
 	cd bench && go run .
@@ -44,14 +44,14 @@ bench-search: ## Compare search_files with ripgrep, which must be installed
 	cd bench && go run ./search
 
 capture: ## Redraw the picture of the workbench in the README
-	go run ./internal/capture
+	go run ./tools/capture
 
 dist: ## Build an archive for each platform, in dist/
 	rm -rf dist
 	@set -e; for platform in $(PLATFORMS); do \
 		os=$${platform%/*}; arch=$${platform#*/}; name=rigdeck-$(VERSION)-$$os-$$arch; echo dist/$$name; \
 		CGO_ENABLED=0 GOOS=$$os GOARCH=$$arch go build -trimpath -o dist/$$name/ \
-			-ldflags '-s -w -X github.com/rigdeck/rigdeck/internal/cli.version=$(VERSION)' .; \
+			-ldflags '-s -w -X github.com/rigdeck/rigdeck/cmd.version=$(VERSION)' .; \
 		cp -R LICENSE README.md CHANGELOG.md docs dist/$$name; \
 		tar -C dist -czf dist/$$name.tar.gz $$name; rm -r dist/$$name; \
 	done

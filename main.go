@@ -4,11 +4,11 @@ package main
 import (
 	"os"
 
-	"github.com/rigdeck/rigdeck/internal/cli"
+	"github.com/rigdeck/rigdeck/cmd"
 	"github.com/rigdeck/rigdeck/internal/quietterm"
 )
 
 func main() {
 	quietterm.Restore()
-	os.Exit(cli.Main(os.Args[1:]))
+	os.Exit(cmd.Main(os.Args[1:]))
 }

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rigdeck/rigdeck/internal/files"
+	"github.com/rigdeck/rigdeck/rigfile"
 )
 
 var (
@@ -64,7 +64,7 @@ func (u *user) tryBlocks(blocks [][]string, tests string) {
 				name = named[1]
 			}
 			u.write(name, code)
-			if u.run("check", name); files.Sniff(filepath.Join(u.dir, name)) == files.Scenario {
+			if u.run("check", name); rigfile.KindOf(filepath.Join(u.dir, name)) == rigfile.Scenario {
 				u.run("run", name, "--store", "memory")
 			}
 		case language == "console":

@@ -18,11 +18,11 @@ import (
 
 	"github.com/creack/pty"
 
+	"github.com/rigdeck/rigdeck/adapters/modeltest"
 	"github.com/rigdeck/rigdeck/core/loop"
 	"github.com/rigdeck/rigdeck/core/session/journal"
 	"github.com/rigdeck/rigdeck/core/session/report"
 	"github.com/rigdeck/rigdeck/internal/mcptest"
-	"github.com/rigdeck/rigdeck/internal/modeltest"
 )
 
 const (

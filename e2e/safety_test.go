@@ -15,8 +15,8 @@ import (
 
 	"github.com/creack/pty"
 
+	"github.com/rigdeck/rigdeck/adapters/modeltest"
 	"github.com/rigdeck/rigdeck/core/loop"
-	"github.com/rigdeck/rigdeck/internal/modeltest"
 )
 
 // writeSolo writes a rig of one loop, whose model gives these replies and then says

@@ -14,9 +14,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rigdeck/rigdeck/adapters/modeltest"
 	"github.com/rigdeck/rigdeck/core/session/journal"
 	"github.com/rigdeck/rigdeck/core/session/report"
-	"github.com/rigdeck/rigdeck/internal/modeltest"
 )
 
 var (

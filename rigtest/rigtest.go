@@ -11,8 +11,7 @@ import (
 	"github.com/sebdah/goldie/v2"
 
 	"github.com/rigdeck/rigdeck/internal/plain"
-	"github.com/rigdeck/rigdeck/internal/snapshot"
-	"github.com/rigdeck/rigdeck/internal/suite"
+	"github.com/rigdeck/rigdeck/rigfile/snapshot"
 )
 
 // Snapshot runs the scenario file at path, or each one in the folder at path, as a
@@ -24,12 +23,12 @@ func Snapshot(t *testing.T, path, goldenDir string) {
 	if clean := flag.Lookup("clean"); clean != nil && clean.Value.String() == "true" {
 		t.Fatal("goldie's -clean would delete the whole folder of the goldens, scenarios and all; run without it")
 	}
-	found, err := suite.Find([]string{path}, goldenDir)
+	found, err := snapshot.Find([]string{path}, goldenDir)
 	if err != nil {
 		t.Fatal(err)
 	}
 	tested := 0
-	for c := range suite.Run(t.Context(), found, suite.Options{GoldenDir: goldenDir}) {
+	for c := range snapshot.Run(t.Context(), found, snapshot.Options{GoldenDir: goldenDir}) {
 		tested++
 		name := strings.TrimSuffix(filepath.Base(c.Golden), snapshot.Suffix)
 		t.Run(name, func(t *testing.T) {

@@ -8,9 +8,9 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"github.com/rigdeck/rigdeck/core/loop"
+	"github.com/rigdeck/rigdeck/core/scenario"
 	"github.com/rigdeck/rigdeck/core/session/journal"
-	"github.com/rigdeck/rigdeck/internal/machine"
-	"github.com/rigdeck/rigdeck/internal/scenario"
+	"github.com/rigdeck/rigdeck/core/session/view"
 	"github.com/rigdeck/rigdeck/tui/internal/dialog"
 	"github.com/rigdeck/rigdeck/tui/internal/ink"
 )
@@ -25,7 +25,7 @@ const (
 // playModel lets the user answer the selected loop's model call, or else the next one.
 func (m *model) playModel() tea.Cmd {
 	b, scene := m.bench, m.bench.scene()
-	calling := func(l *machine.Loop) bool { return l.Stage == machine.CallingModel }
+	calling := func(l *view.Loop) bool { return l.Stage == view.CallingModel }
 	l := scene.Selected
 	if !calling(l) {
 		l = scene.Find(calling)
@@ -54,7 +54,7 @@ type answerFields struct {
 	request                                      requestFields
 }
 
-func newAnswerFields(state *machine.State, l *machine.Loop) answerFields {
+func newAnswerFields(state *view.State, l *view.Loop) answerFields {
 	with := &dialog.Field{Label: "reply with", Strict: true, Choices: dialog.Offer(withText, string(journal.ActionStart), withTool, withFailure,
 		string(journal.ActionSend), string(journal.ActionInterrupt), string(journal.ActionStop))}
 	is := func(way string) func() bool { return func() bool { return with.Value() == way } }

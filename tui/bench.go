@@ -8,7 +8,7 @@ import (
 
 	"github.com/rigdeck/rigdeck/core/identity"
 	"github.com/rigdeck/rigdeck/core/session/journal"
-	"github.com/rigdeck/rigdeck/internal/machine"
+	"github.com/rigdeck/rigdeck/core/session/view"
 	"github.com/rigdeck/rigdeck/tui/internal/dialog"
 	"github.com/rigdeck/rigdeck/tui/internal/host"
 	"github.com/rigdeck/rigdeck/tui/internal/ink"
@@ -90,7 +90,7 @@ func (b *bench) scene() pane.Scene {
 }
 
 // nearest returns a loop or, at a time before it began, its nearest ancestor.
-func nearest(state *machine.State, id identity.LoopID) *machine.Loop {
+func nearest(state *view.State, id identity.LoopID) *view.Loop {
 	for state.Loop(id) == nil {
 		slash := strings.LastIndexByte(string(id), '/')
 		if slash < 0 {

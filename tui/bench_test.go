@@ -8,16 +8,16 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
-	"github.com/rigdeck/rigdeck/internal/files"
-	"github.com/rigdeck/rigdeck/internal/play"
+	"github.com/rigdeck/rigdeck/core/scenario/play"
 	"github.com/rigdeck/rigdeck/persist"
+	"github.com/rigdeck/rigdeck/rigfile"
 )
 
 // after opens, at 160x48, a session in which a planner has started that many workers
 // in one reply, and each has given that answer.
 func after(b *testing.B, workers int, answer string) *user {
 	b.Helper()
-	s, err := files.Parse("many.yaml", fmt.Appendf(nil, `
+	s, err := rigfile.Parse("many.yaml", fmt.Appendf(nil, `
 name: Many
 rig:
   primers: [planner]
@@ -39,7 +39,7 @@ steps: [{submit: go}]
 	if err := errors.Join(player.Run(b.Context()), player.Close()); err != nil {
 		b.Fatal(err)
 	}
-	u := sit(b, "", Config{Store: store, Resume: &play.Resumption{ID: player.ID()}})
+	u := sit(b, "", Config{Store: store, Resume: &play.Resumption{ID: player.Status().ID}})
 	u.Send(tea.WindowSizeMsg{Width: 160, Height: 48})
 	return u
 }

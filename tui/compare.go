@@ -7,8 +7,8 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"github.com/rigdeck/rigdeck/core/identity"
+	"github.com/rigdeck/rigdeck/core/scenario/record"
 	"github.com/rigdeck/rigdeck/core/session/journal"
-	"github.com/rigdeck/rigdeck/internal/export"
 	"github.com/rigdeck/rigdeck/persist"
 	"github.com/rigdeck/rigdeck/tui/internal/dialog"
 	"github.com/rigdeck/rigdeck/tui/internal/ink"
@@ -47,14 +47,11 @@ func forkedFrom(events []journal.Event) identity.SessionID {
 func (m *model) compareWith(other identity.SessionID) tea.Cmd {
 	id, ours := m.bench.host.ID, m.bench.tape.Events()
 	return m.crew.task(func() tea.Msg {
-		var theirs []journal.Event
-		for event, err := range journal.Read(m.tasks, m.config.Store, other, 1) {
-			if err != nil {
-				return m.failing(err)
-			}
-			theirs = append(theirs, event)
+		theirs, err := journal.ReadAll(m.tasks, m.config.Store, other)
+		if err != nil {
+			return m.failing(err)
 		}
-		comparison, err := export.Compare(theirs, ours)
+		comparison, err := record.Compare(theirs, ours)
 		if err != nil {
 			return m.failing(err)
 		}

@@ -7,10 +7,9 @@ import (
 	"time"
 
 	"github.com/rigdeck/rigdeck/core/identity"
-	"github.com/rigdeck/rigdeck/core/loop"
-	"github.com/rigdeck/rigdeck/internal/live"
-	"github.com/rigdeck/rigdeck/internal/play"
-	"github.com/rigdeck/rigdeck/internal/scenario"
+	"github.com/rigdeck/rigdeck/core/rig"
+	"github.com/rigdeck/rigdeck/core/scenario"
+	"github.com/rigdeck/rigdeck/core/scenario/play"
 	"github.com/rigdeck/rigdeck/persist"
 )
 
@@ -25,8 +24,9 @@ type Config struct {
 	Resume *play.Resumption
 	Watch  identity.SessionID
 
-	// Live, if set, opens real models and tools. Its world has ManualApprovals.
-	Live func(context.Context, *scenario.Scenario, Attendance) (*live.World, error)
+	// Live, if set, binds a scenario's rig to real models and tools. It must apply the
+	// options, by which approvals and provisional text reach the screen.
+	Live func(context.Context, *scenario.Scenario, Consent, ...rig.Option) (*rig.Rig, error)
 	// Grace is how long a live session's work may go on when the user quits.
 	Grace time.Duration
 	// Left, if set, is told of the saved session that was open, once the screen is
@@ -34,11 +34,6 @@ type Config struct {
 	Left func(id identity.SessionID, live bool)
 }
 
-// Attendance is how a live world reaches the person at the workbench.
-type Attendance struct {
-	// Progress shows a model call's provisional text and retries.
-	Progress func(identity.LoopID, loop.Progress)
-	// Consent shows the commands of MCP servers, and blocks until the user has
-	// said whether they may start.
-	Consent func(ctx context.Context, servers []string) bool
-}
+// Consent shows the commands of MCP servers, and blocks until the user has said whether
+// they may start.
+type Consent func(ctx context.Context, servers []string) bool

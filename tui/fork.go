@@ -1,16 +1,15 @@
 package tui
 
 import (
-	"encoding/json"
 	"fmt"
 	"strconv"
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"github.com/rigdeck/rigdeck/core/scenario"
+	"github.com/rigdeck/rigdeck/core/scenario/play"
+	"github.com/rigdeck/rigdeck/core/session"
 	"github.com/rigdeck/rigdeck/core/session/journal"
-	"github.com/rigdeck/rigdeck/internal/driver"
-	"github.com/rigdeck/rigdeck/internal/play"
-	"github.com/rigdeck/rigdeck/internal/scenario"
 	"github.com/rigdeck/rigdeck/tui/internal/dialog"
 	"github.com/rigdeck/rigdeck/tui/internal/host"
 	"github.com/rigdeck/rigdeck/tui/internal/ink"
@@ -19,7 +18,7 @@ import (
 // fork goes on from the moment on screen in a new session, which starts paused.
 func (m *model) fork() tea.Cmd {
 	b, state := m.bench, m.bench.tape.State()
-	branch := driver.Branch{From: b.host.ID, At: state.Seq}
+	branch := session.Branch{From: b.host.ID, At: state.Seq}
 	title := fmt.Sprintf("Fork at event %d, %s", branch.At, ink.Lapse(state.Now))
 	intro := "A new session goes on from here. This one stays as it is."
 	if b.status.Live {
@@ -30,7 +29,7 @@ func (m *model) fork() tea.Cmd {
 		return m.open(opening{
 			name: "a fork",
 			open: func(env host.Env) (*host.Host, error) {
-				id, _, err := driver.Fork(m.tasks, env.Store, branch)
+				id, _, err := session.Fork(m.tasks, env.Store, branch)
 				if err != nil {
 					return nil, err
 				}
@@ -75,18 +74,12 @@ func (m *model) askLimits(title, intro string, then func(journal.Limits) tea.Cmd
 	return m.show(form)
 }
 
-// readLimits goes through JSON, whose keys are those of Limits.List.
 func readLimits(fields []*dialog.Field) (limits journal.Limits, err error) {
-	given := map[string]int64{}
 	for _, field := range fields {
-		if field.Value() == "" {
-			continue
-		}
-		if given[field.Label], err = strconv.ParseInt(field.Value(), 10, 0); err != nil || given[field.Label] < 1 {
+		value, err := strconv.ParseInt(field.Value(), 10, 0)
+		if field.Value() != "" && (err != nil || limits.Set(field.Label, value) != nil) {
 			return limits, fmt.Errorf("%s needs a whole number from 1 up, or nothing to stay as it is", field.Label)
 		}
 	}
-	encoded, _ := json.Marshal(given) // numbers always encode
-	err = json.Unmarshal(encoded, &limits)
-	return limits, err
+	return limits, nil
 }

@@ -10,8 +10,8 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"github.com/rigdeck/rigdeck/core/session/journal"
-	"github.com/rigdeck/rigdeck/internal/files"
-	"github.com/rigdeck/rigdeck/internal/snapshot"
+	"github.com/rigdeck/rigdeck/rigfile"
+	"github.com/rigdeck/rigdeck/rigfile/snapshot"
 )
 
 func TestTheUserCanPlayEveryModelOfARig(t *testing.T) {
@@ -114,7 +114,7 @@ func TestASavedTestPassesAndOverwritesNothingUnasked(t *testing.T) {
 	}
 	u.Press("W", "mine", "enter", "y")
 	u.sees("✓ Saved mine.yaml")
-	s, err := files.Load(filepath.Join(u.folder, "mine.yaml"))
+	s, err := rigfile.Read(filepath.Join(u.folder, "mine.yaml"))
 	if err != nil {
 		t.Fatal(err)
 	}

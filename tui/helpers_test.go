@@ -11,8 +11,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/rigdeck/rigdeck/core/identity"
-	"github.com/rigdeck/rigdeck/internal/driver"
-	"github.com/rigdeck/rigdeck/internal/machine"
+	"github.com/rigdeck/rigdeck/core/session/view"
 	"github.com/rigdeck/rigdeck/persist"
 )
 
@@ -101,9 +100,9 @@ func (u *user) seesNo(text string) {
 func (u *user) session() identity.SessionID { return u.model.bench.host.ID }
 
 // saved returns a session as the store has it.
-func (u *user) saved(id identity.SessionID) *machine.State {
+func (u *user) saved(id identity.SessionID) *view.State {
 	u.t.Helper()
-	state, err := driver.Load(u.t.Context(), u.store, id, nil)
+	state, err := view.Load(u.t.Context(), u.store, id, nil)
 	if err != nil {
 		u.t.Fatal(err)
 	}

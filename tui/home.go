@@ -13,9 +13,9 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/dustin/go-humanize"
 
-	"github.com/rigdeck/rigdeck/internal/files"
-	"github.com/rigdeck/rigdeck/internal/play"
+	"github.com/rigdeck/rigdeck/core/scenario/play"
 	"github.com/rigdeck/rigdeck/persist"
+	"github.com/rigdeck/rigdeck/rigfile"
 	"github.com/rigdeck/rigdeck/scenarios"
 	"github.com/rigdeck/rigdeck/tui/internal/dialog"
 	"github.com/rigdeck/rigdeck/tui/internal/ink"
@@ -69,7 +69,7 @@ func (m *model) toHome(msg tea.Msg) tea.Cmd {
 func (m *model) examples() (demo, others []dialog.Entry) {
 	names, _ := fs.Glob(m.around.Examples, "*.yaml") // the pattern is well formed
 	for _, name := range names {
-		s, err := files.LoadFS(m.around.Examples, name)
+		s, err := rigfile.ReadFS(m.around.Examples, name)
 		if err != nil {
 			m.problem = err
 			continue
@@ -92,7 +92,7 @@ func (m *model) examples() (demo, others []dialog.Entry) {
 // early in a large tree, such as a home directory.
 func (m *model) nearby() []dialog.Entry {
 	const levels, mostVisits = 3, 5000
-	kinds := map[files.Kind]string{files.Rig: "rig", files.Scenario: "scenario"}
+	kinds := map[rigfile.Kind]string{rigfile.Rig: "rig", rigfile.Scenario: "scenario"}
 	var entries []dialog.Entry
 	folders, visits := []string{"."}, 0
 	for range levels {
@@ -108,8 +108,8 @@ func (m *model) nearby() []dialog.Entry {
 				case strings.HasPrefix(entry.Name(), ".") || slices.Contains([]string{"node_modules", "vendor", "testdata"}, entry.Name()):
 				case entry.IsDir():
 					below = append(below, name)
-				case files.IsYAML(name) && entry.Type()&^fs.ModeSymlink == 0:
-					if kind := kinds[files.Sniff(path)]; kind != "" {
+				case rigfile.IsYAML(name) && entry.Type()&^fs.ModeSymlink == 0:
+					if kind := kinds[rigfile.KindOf(path)]; kind != "" {
 						pick := func() tea.Cmd { return m.openFile(path) }
 						entries = append(entries, dialog.Entry{Section: "Files nearby", Name: filepath.ToSlash(name), Detail: kind, Pick: pick})
 					}

@@ -11,31 +11,29 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"github.com/rigdeck/rigdeck/core/loop"
+	"github.com/rigdeck/rigdeck/core/rig"
+	"github.com/rigdeck/rigdeck/core/scenario"
+	"github.com/rigdeck/rigdeck/core/scenario/play"
 	"github.com/rigdeck/rigdeck/core/session/journal"
-	"github.com/rigdeck/rigdeck/internal/live"
-	"github.com/rigdeck/rigdeck/internal/machine"
-	"github.com/rigdeck/rigdeck/internal/play"
-	"github.com/rigdeck/rigdeck/internal/scenario"
+	"github.com/rigdeck/rigdeck/core/session/view"
+	"github.com/rigdeck/rigdeck/rigfile"
 )
 
 const liveRig = `{primers: [planner], models: {default: {provider: openai, model: m}}, loops: {planner: {tools: [write_file]}}}`
 
-// inProcess binds every loop to one client.
-type inProcess struct {
-	scenario.Offline
-	client loop.ClientFunc
+// writer stands for write_file, and writes nothing.
+type writer struct{}
+
+func (writer) Spec() loop.ToolSpec {
+	return loop.ToolSpec{Name: "write_file", Capability: loop.CapabilityWrite}
 }
 
-func (b inProcess) Client(string) loop.Client { return b.client }
+func (writer) Call(context.Context, loop.ToolRequest) (string, error) { return "ok", nil }
 
 func liveOn(client loop.ClientFunc) Config {
-	return Config{Grace: 5 * time.Second, Live: func(ctx context.Context, s *scenario.Scenario, screen Attendance) (*live.World, error) {
-		defined, err := s.Rig.Define(inProcess{client: client})
-		if err != nil {
-			return nil, err
-		}
-		world := live.New(live.Config{Rig: defined.Describe(), Definitions: defined.Definitions(), ManualApprovals: true, Progress: screen.Progress})
-		return world, world.Open(ctx)
+	bindings := rigfile.Bindings{Tools: []loop.Tool{writer{}}, Clients: map[string]loop.Client{"default": client}}
+	return Config{Grace: 5 * time.Second, Live: func(_ context.Context, s *scenario.Scenario, _ Consent, options ...rig.Option) (*rig.Rig, error) {
+		return rigfile.Bind(s, bindings, options...)
 	}}
 }
 
@@ -76,7 +74,7 @@ func TestQuittingALiveSessionDrainsIt(t *testing.T) {
 			t.Fatalf("the screen is\n%s", frame)
 		}
 		u.Wait(0)
-		if state := u.saved(u.session()); !u.Left() || state.Phase != machine.Closed || state.Message(1).Answer != "Hello." {
+		if state := u.saved(u.session()); !u.Left() || state.Phase != view.Closed || state.Message(1).Answer != "Hello." {
 			t.Errorf("the message is %+v", state.Message(1))
 		}
 		again := sit(t, "", Config{Store: u.store, Resume: &play.Resumption{ID: u.session()}})

@@ -6,11 +6,10 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"github.com/rigdeck/rigdeck/core/identity"
-	"github.com/rigdeck/rigdeck/core/loop"
-	"github.com/rigdeck/rigdeck/internal/files"
-	"github.com/rigdeck/rigdeck/internal/live"
-	"github.com/rigdeck/rigdeck/internal/play"
-	"github.com/rigdeck/rigdeck/internal/scenario"
+	"github.com/rigdeck/rigdeck/core/rig"
+	"github.com/rigdeck/rigdeck/core/scenario"
+	"github.com/rigdeck/rigdeck/core/scenario/play"
+	"github.com/rigdeck/rigdeck/rigfile"
 	"github.com/rigdeck/rigdeck/tui/internal/dialog"
 	"github.com/rigdeck/rigdeck/tui/internal/host"
 	"github.com/rigdeck/rigdeck/tui/internal/ink"
@@ -34,8 +33,8 @@ func (m *model) open(o opening) tea.Cmd {
 	m.opening = o.name
 	env := host.Env{Store: m.config.Store, Grace: m.config.Grace, Ring: m.ring}
 	if m.config.Live != nil {
-		env.Live = func(ctx context.Context, s *scenario.Scenario, progress func(identity.LoopID, loop.Progress)) (*live.World, error) {
-			return m.config.Live(ctx, s, Attendance{Progress: progress, Consent: m.consent})
+		env.Live = func(ctx context.Context, s *scenario.Scenario, options ...rig.Option) (*rig.Rig, error) {
+			return m.config.Live(ctx, s, m.consent, options...)
 		}
 	}
 	return m.crew.task(func() tea.Msg {
@@ -86,7 +85,7 @@ func (m *model) loading(path string) opening {
 		name: path,
 		open: func(env host.Env) (*host.Host, error) {
 			from = watchSource(path) // before the read, so that no save can fall between
-			s, err := files.Load(path)
+			s, err := rigfile.Read(path)
 			if err != nil {
 				return nil, err
 			}
@@ -109,7 +108,7 @@ func (m *model) watch(id identity.SessionID) tea.Cmd {
 	return m.open(opening{name: "session " + string(id), open: func(env host.Env) (*host.Host, error) { return host.Watch(m.tasks, env, id) }})
 }
 
-// consent is Attendance.Consent. It runs off the screen's goroutine.
+// consent is a Consent. It runs off the screen's goroutine.
 func (m *model) consent(ctx context.Context, servers []string) bool {
 	given := make(chan bool, 1)
 	answer := func(yes bool) func() tea.Cmd {

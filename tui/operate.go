@@ -9,9 +9,9 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"github.com/rigdeck/rigdeck/core/identity"
+	"github.com/rigdeck/rigdeck/core/scenario"
 	"github.com/rigdeck/rigdeck/core/session/journal"
-	"github.com/rigdeck/rigdeck/internal/machine"
-	"github.com/rigdeck/rigdeck/internal/scenario"
+	"github.com/rigdeck/rigdeck/core/session/view"
 	"github.com/rigdeck/rigdeck/tui/internal/dialog"
 	"github.com/rigdeck/rigdeck/tui/internal/ink"
 	"github.com/rigdeck/rigdeck/tui/internal/keys"
@@ -24,7 +24,7 @@ func (b *bench) request(r journal.Request) tea.Cmd {
 	return nil
 }
 
-func primerOf(l *machine.Loop) *machine.Loop {
+func primerOf(l *view.Loop) *view.Loop {
 	for l.Parent != nil {
 		l = l.Parent
 	}
@@ -57,7 +57,7 @@ func (m *model) sendTo() tea.Cmd {
 }
 
 // askRequest asks for a start by parent, or for its send to the selected loop.
-func (m *model) askRequest(action journal.Action, parent *machine.Loop) tea.Cmd {
+func (m *model) askRequest(action journal.Action, parent *view.Loop) tea.Cmd {
 	b, child := m.bench, m.bench.scene().Selected.ID
 	fields := newRequestFields(b.tape.State(), parent, func() journal.Action { return action })
 	title, asked := "Start a child of "+string(parent.ID), []*dialog.Field{fields.agent, fields.mode, fields.text, fields.wait, fields.timeout}
@@ -81,7 +81,7 @@ func (m *model) askRequest(action journal.Action, parent *machine.Loop) tea.Cmd 
 }
 
 // control returns a request about a loop, from its parent or else the user.
-func control(action journal.Action, l *machine.Loop) journal.Request {
+func control(action journal.Action, l *view.Loop) journal.Request {
 	if l.Parent == nil {
 		return journal.Request{Action: journal.ActionCancel, By: journal.ByUser, Target: l.ID}
 	}
@@ -90,7 +90,7 @@ func control(action journal.Action, l *machine.Loop) journal.Request {
 
 // interruptible returns the nearest loop, from the selected one up, that someone may
 // interrupt: a managed parent's child, or a primer.
-func (b *bench) interruptible() *machine.Loop {
+func (b *bench) interruptible() *view.Loop {
 	l := b.scene().Selected
 	for l.Parent != nil && !l.Parent.Agent.Managed {
 		l = l.Parent
@@ -132,7 +132,7 @@ type requestFields struct {
 	agent, mode, child, text, wait, timeout *dialog.Field
 }
 
-func newRequestFields(state *machine.State, parent *machine.Loop, action func() journal.Action) requestFields {
+func newRequestFields(state *view.State, parent *view.Loop, action func() journal.Action) requestFields {
 	starts := func() bool { return action() == journal.ActionStart }
 	carries := func() bool { return action().CarriesMessage() }
 	var delegates, children []string

@@ -6,7 +6,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"github.com/rigdeck/rigdeck/core/session/journal"
-	"github.com/rigdeck/rigdeck/internal/trace"
+	"github.com/rigdeck/rigdeck/core/session/trace"
 	"github.com/rigdeck/rigdeck/tui/internal/ink"
 	"github.com/rigdeck/rigdeck/tui/internal/tape"
 )

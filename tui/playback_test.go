@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/rigdeck/rigdeck/core/identity"
-	"github.com/rigdeck/rigdeck/internal/machine"
-	"github.com/rigdeck/rigdeck/internal/play"
+	"github.com/rigdeck/rigdeck/core/scenario/play"
+	"github.com/rigdeck/rigdeck/core/session/view"
 )
 
 func TestEnterAloneStartsTheDemoPlaying(t *testing.T) {
@@ -138,7 +138,7 @@ func TestQuittingLeavesTheSessionAsShownAndItGoesOn(t *testing.T) {
 	if u.Press("q"); !u.Left() || u.Close() != nil {
 		t.Fatal("the workbench did not leave cleanly")
 	}
-	if state := u.saved(id); state.Phase != machine.Open || !reflect.DeepEqual(state.Report(), shown) {
+	if state := u.saved(id); state.Phase != view.Open || !reflect.DeepEqual(state.Report(), shown) {
 		t.Errorf("saved %+v, but showed %+v", state.Report(), shown)
 	}
 	if left != id {

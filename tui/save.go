@@ -12,10 +12,10 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"github.com/rigdeck/rigdeck/core/scenario/record"
 	"github.com/rigdeck/rigdeck/core/session/journal"
-	"github.com/rigdeck/rigdeck/internal/export"
-	"github.com/rigdeck/rigdeck/internal/files"
-	"github.com/rigdeck/rigdeck/internal/snapshot"
+	"github.com/rigdeck/rigdeck/rigfile"
+	"github.com/rigdeck/rigdeck/rigfile/snapshot"
 	"github.com/rigdeck/rigdeck/tui/internal/dialog"
 	"github.com/rigdeck/rigdeck/tui/internal/ink"
 )
@@ -47,7 +47,7 @@ func testName(title string) string {
 }
 
 func (m *model) saveAs(name string, events []journal.Event) tea.Cmd {
-	if !files.IsYAML(name) {
+	if !rigfile.IsYAML(name) {
 		name += ".yaml"
 	}
 	path := name
@@ -81,12 +81,12 @@ func (m *model) saveAs(name string, events []journal.Event) tea.Cmd {
 
 // writeTest takes the golden from the file as it reads back, as `rigdeck test` will.
 func (m *model) writeTest(path string, events []journal.Event) error {
-	exported, err := export.Scenario(events)
+	exported, err := record.Scenario(events, rigfile.Reread)
 	if err != nil {
 		return err
 	}
-	text := files.Write(exported)
-	read, err := files.Parse(path, text)
+	text := rigfile.Write(exported)
+	read, err := rigfile.Parse(path, text)
 	if err != nil {
 		return err
 	}

@@ -9,11 +9,11 @@ import (
 	"time"
 
 	"github.com/rigdeck/rigdeck/core/identity"
+	"github.com/rigdeck/rigdeck/core/loop"
+	"github.com/rigdeck/rigdeck/core/rig"
+	"github.com/rigdeck/rigdeck/core/scenario/play"
 	"github.com/rigdeck/rigdeck/core/session/journal"
-	"github.com/rigdeck/rigdeck/internal/driver"
-	"github.com/rigdeck/rigdeck/internal/machine"
-	"github.com/rigdeck/rigdeck/internal/play"
-	"github.com/rigdeck/rigdeck/internal/sim"
+	"github.com/rigdeck/rigdeck/core/session/view"
 	"github.com/rigdeck/rigdeck/persist"
 )
 
@@ -34,13 +34,20 @@ func TestASessionRunningElsewhereIsFollowedReadOnly(t *testing.T) {
 }
 
 func TestAGoProgramsSessionOpensReadOnly(t *testing.T) {
-	u := sit(t, team, Config{})
-	d, err := driver.Create(t.Context(), driver.Config{Store: u.store, World: sim.New(sim.Compile(nil), sim.Config{})},
-		journal.SessionStarted{Rig: u.saved(u.session()).Rig})
-	if err != nil || d.Close() != nil {
+	store := persist.Memory()
+	planner, err := loop.Define(loop.WithName("planner"), loop.WithInference(loop.ClientFunc(slowly), loop.Model{}))
+	if err != nil {
 		t.Fatal(err)
 	}
-	u = sit(t, "", Config{Store: u.store, Resume: &play.Resumption{ID: d.ID()}})
+	defined, err := rig.Define(rig.WithLoops(planner), rig.WithPrimers("planner"), rig.WithSessionStore(store))
+	if err != nil {
+		t.Fatal(err)
+	}
+	made, err := defined.NewSession(t.Context())
+	if err != nil || made.Shutdown(t.Context()) != nil {
+		t.Fatal(err)
+	}
+	u := sit(t, "", Config{Store: store, Resume: &play.Resumption{ID: made.ID()}})
 	u.Press("8")
 	u.sees("Read-only: a Go program made it", "no steps")
 }
@@ -57,7 +64,7 @@ func TestLookingAtAFinishedSessionWritesNothingButActingReopensIt(t *testing.T) 
 		t.Error("a look changed the journal")
 	}
 	u.Press("t", "again", "enter")
-	if state := u.saved(id); state.Phase != machine.Open || state.Message(5).Delivery != journal.DeliveryDelivered {
+	if state := u.saved(id); state.Phase != view.Open || state.Message(5).Delivery != journal.DeliveryDelivered {
 		t.Errorf("the session is in phase %d, with message %+v", state.Phase, state.Message(5))
 	}
 }

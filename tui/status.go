@@ -6,9 +6,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rigdeck/rigdeck/internal/machine"
+	"github.com/rigdeck/rigdeck/core/session/trace"
+	"github.com/rigdeck/rigdeck/core/session/view"
 	"github.com/rigdeck/rigdeck/internal/plain"
-	"github.com/rigdeck/rigdeck/internal/trace"
 	"github.com/rigdeck/rigdeck/tui/internal/ink"
 	"github.com/rigdeck/rigdeck/tui/internal/pane"
 )
@@ -87,7 +87,7 @@ func draftLine(scene pane.Scene) ink.Line {
 	return ink.Join(ink.Warn.Printf("%s, provisional: ", id.Short()), ink.Faint.Of("…"+string(tail[max(len(tail)-shown, 0):])))
 }
 
-func lastReply(state *machine.State) ink.Line {
+func lastReply(state *view.State) ink.Line {
 	reply := state.Replies[len(state.Replies)-1]
 	if reply.Text == "" {
 		return ink.Faint.Of(words(string(reply.Loop)+":", string(reply.Response), reply.Cause))

@@ -62,6 +62,9 @@ func New(config Config) (*Client, error) {
 	return &Client{endpoint: endpoint, api: sdk.NewChatCompletionService(options...)}, nil
 }
 
+// Secrets implements loop.SecretHolder.
+func (c *Client) Secrets() map[string]string { return c.endpoint.Secrets() }
+
 // Infer implements loop.Client.
 func (c *Client) Infer(ctx context.Context, request loop.Request) (loop.Reply, error) {
 	source := portable.Source{Provider: "openai", Host: c.endpoint.Hostname(), Model: request.Model.Name}

@@ -8,8 +8,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/rigdeck/rigdeck/adapters/internal/portable"
+	"github.com/rigdeck/rigdeck/adapters/modeltest"
 	"github.com/rigdeck/rigdeck/core/loop"
-	"github.com/rigdeck/rigdeck/internal/modeltest"
 )
 
 var (

@@ -114,7 +114,6 @@ func TestAFileThatIsNotUTF8IsNeverRewritten(t *testing.T) {
 func TestWhatACrashLeftIsRemovedAndNothingElse(t *testing.T) {
 	const leftover = "dir/.rigdeck-ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 	f := open(t, workspace.Config{}, files{leftover: "half", ".rigdeck-notes": "mine"})
-	must(t, f.Close())
 	if _, err := os.Stat(f.path(leftover)); err == nil {
 		t.Error("the temporary file is still there")
 	}

@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"time"
 )
 
 const temporaryPrefix = ".rigdeck-"
@@ -58,11 +57,9 @@ func (w *Workspace) replace(c *change) error {
 }
 
 // removeLeftovers deletes the temporary files of writes that a crash cut short.
-func (w *Workspace) removeLeftovers(before time.Time) {
+func (w *Workspace) removeLeftovers() {
 	w.survey(func(e entry) {
-		if temporaryName.MatchString(e.info.Name()) && e.info.Mode().IsRegular() && e.info.ModTime().Before(before) {
-			w.writing.Lock()
-			defer w.writing.Unlock()
+		if temporaryName.MatchString(e.info.Name()) && e.info.Mode().IsRegular() {
 			_ = w.root.Remove(e.name) // the next session tries again
 		}
 	})

@@ -63,11 +63,10 @@ type Workspace struct {
 	aliases  aliasCache
 	versions versions
 
-	life     context.Context
-	end      context.CancelCauseFunc
-	calls    sync.RWMutex // each call holds it for reading
-	sweeping sync.WaitGroup
-	writing  sync.Mutex // held from reading a file to replacing it
+	life    context.Context
+	end     context.CancelCauseFunc
+	calls   sync.RWMutex // each call holds it for reading
+	writing sync.Mutex   // held from reading a file to replacing it
 }
 
 var errClosed = errors.New("the workspace is closed")
@@ -77,7 +76,6 @@ func Open(config Config) (*Workspace, error) {
 	if config.ShellTimeout < 0 {
 		return nil, fmt.Errorf("workspace: the shell timeout %v is negative", config.ShellTimeout)
 	}
-	opened := time.Now()
 	w := &Workspace{secrets: secret.NewSet(config.SecretEnv, config.Secrets), shellTimeout: cmp.Or(config.ShellTimeout, DefaultShellTimeout)}
 	if err := w.openFolder(config); err != nil {
 		return nil, fmt.Errorf("workspace %s: %w", cmp.Or(config.Dir, "."), reason(err))
@@ -85,7 +83,7 @@ func Open(config Config) (*Workspace, error) {
 	w.environment = append(process.Environment(w.secrets, slices.Concat(process.Base, process.Toolchains), config.PassEnv...), unattended...)
 	w.life, w.end = context.WithCancelCause(context.Background())
 	w.tools = []loop.Tool{w.readTool(), w.listTool(), w.searchTool(), w.writeTool(), w.editTool(), w.shellTool()}
-	w.sweeping.Go(func() { w.removeLeftovers(opened) })
+	w.removeLeftovers()
 	return w, nil
 }
 
@@ -144,7 +142,6 @@ func (w *Workspace) Tool(name string) loop.Tool {
 
 // Close cancels the calls that are running and waits for them. Later calls fail.
 func (w *Workspace) Close() error {
-	w.sweeping.Wait()
 	w.end(errClosed)
 	w.calls.Lock()
 	defer w.calls.Unlock()

@@ -14,7 +14,7 @@ import (
 
 	"github.com/rigdeck/rigdeck/adapters/workspace"
 	"github.com/rigdeck/rigdeck/core/loop"
-	"github.com/rigdeck/rigdeck/internal/scenario"
+	"github.com/rigdeck/rigdeck/core/scenario"
 )
 
 type (

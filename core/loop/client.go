@@ -16,6 +16,13 @@ type Client interface {
 	Infer(ctx context.Context, request Request) (Reply, error)
 }
 
+// SecretHolder is a Client or a ToolServer that has credentials. A session keeps them
+// out of all that it journals or tells a model.
+type SecretHolder interface {
+	// Secrets maps each value to the name that is to stand for it.
+	Secrets() map[string]string
+}
+
 // ClientFunc lets a function serve as a Client.
 type ClientFunc func(ctx context.Context, request Request) (Reply, error)
 
@@ -27,10 +34,10 @@ func (f ClientFunc) Infer(ctx context.Context, request Request) (Reply, error) {
 // Model says which model a Client is to call, and how. A zero field leaves the
 // choice to the Client.
 type Model struct {
-	Name            string
-	MaxTokens       int
-	Temperature     *float64
-	ReasoningEffort string
+	Name            string   `json:"model"`
+	MaxTokens       int      `json:"max_tokens,omitempty"`
+	Temperature     *float64 `json:"temperature,omitempty"`
+	ReasoningEffort string   `json:"reasoning_effort,omitempty"`
 }
 
 func (m Model) clone() Model {
@@ -112,22 +119,22 @@ type Message struct {
 
 // Reply is a model's answer. One with no calls ends the turn.
 type Reply struct {
-	Text  string     `json:"text,omitempty"`
-	Calls []ToolCall `json:"calls,omitempty"`
-	Usage Usage      `json:"usage,omitzero"`
+	Text  string     `json:"text,omitempty" journal:"1"`
+	Calls []ToolCall `json:"calls,omitempty" journal:"2"`
+	Usage Usage      `json:"usage,omitzero" journal:"3"`
 	// Reasoning is opaque to the session, which journals it and returns it in
 	// the history, for providers that want their reasoning blocks back.
-	Reasoning []byte `json:"-"`
+	Reasoning []byte `json:"-" journal:"4"`
 	// Truncated says that the model ran into its output limit.
-	Truncated bool `json:"truncated,omitempty"`
+	Truncated bool `json:"truncated,omitempty" journal:"5"`
 }
 
 // Usage counts the tokens of a model call.
 type Usage struct {
 	// Input includes Cached.
-	Input  int64 `json:"input,omitempty"`
-	Output int64 `json:"output,omitempty"`
-	Cached int64 `json:"cached,omitempty"`
+	Input  int64 `json:"input,omitempty" journal:"1"`
+	Output int64 `json:"output,omitempty" journal:"2"`
+	Cached int64 `json:"cached,omitempty" journal:"3"`
 }
 
 // Total is what budgets are charged.
@@ -135,9 +142,9 @@ func (u Usage) Total() int64 { return u.Input + u.Output }
 
 // ToolCall is a model's call to a tool. The session gives it an ID if it has none.
 type ToolCall struct {
-	ID        string          `json:"id"`
-	Name      string          `json:"name"`
-	Arguments json.RawMessage `json:"arguments"`
+	ID        string          `json:"id" journal:"1"`
+	Name      string          `json:"name" journal:"2"`
+	Arguments json.RawMessage `json:"arguments" journal:"3"`
 }
 
 // MarshalJSON writes malformed arguments, which models do produce, as a string.

@@ -78,14 +78,11 @@ func (m Mode) inherit(base Mode) Mode {
 // Definition is a frozen agent. Nothing changes it once Define has returned:
 // its methods return copies.
 type Definition struct {
-	name        identity.AgentName
-	description string
-	base        Mode
-	modes       []Mode
-	delegates   []identity.AgentName
-	delegation  Delegation
-	authority   Authority
-	tokens      int64
+	settings Settings
+	base     Mode
+	modes    []Mode
+	// style is as it was given, which may be no style at all.
+	style DelegationStyle
 }
 
 // Define checks the options and freezes them. It reports every fault, each as a
@@ -108,7 +105,7 @@ func Define(options ...Option) (Definition, error) {
 		d.modes[i] = mode.inherit(d.base)
 	}
 	seen := map[identity.AgentName]bool{}
-	d.delegates = slices.DeleteFunc(d.delegates, func(name identity.AgentName) bool {
+	d.settings.Delegates = slices.DeleteFunc(d.settings.Delegates, func(name identity.AgentName) bool {
 		again := seen[name]
 		seen[name] = true
 		return again
@@ -126,24 +123,27 @@ func freezeMode(mode Mode) Mode {
 	return mode
 }
 
+// Settings returns the definition's plain data.
+func (d Definition) Settings() Settings { return d.settings.clone() }
+
 // Name returns the name by which rigs and parents refer to the definition.
-func (d Definition) Name() identity.AgentName { return d.name }
+func (d Definition) Name() identity.AgentName { return d.settings.Name }
 
 // Description returns what a parent's model reads about the definition.
-func (d Definition) Description() string { return d.description }
+func (d Definition) Description() string { return d.settings.Description }
 
 // Delegates returns the definitions that this one may start, in the order given.
-func (d Definition) Delegates() []identity.AgentName { return slices.Clone(d.delegates) }
+func (d Definition) Delegates() []identity.AgentName { return slices.Clone(d.settings.Delegates) }
 
 // Delegation returns how the definition delegates.
-func (d Definition) Delegation() Delegation { return d.delegation }
+func (d Definition) Delegation() Delegation { return Delegation{Style: d.style} }
 
 // Authority returns the ceiling that the definition itself sets.
-func (d Definition) Authority() Authority { return maps.Clone(d.authority) }
+func (d Definition) Authority() Authority { return maps.Clone(d.settings.Authority) }
 
 // TokenBudget returns the tokens that one such loop may use with its subtree,
 // or zero for no bound.
-func (d Definition) TokenBudget() int64 { return d.tokens }
+func (d Definition) TokenBudget() int64 { return d.settings.Tokens }
 
 // Modes returns the base mode, whose name is empty, and then the named ones
 // with all that they inherit filled in.

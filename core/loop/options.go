@@ -13,14 +13,19 @@ type Option func(*draft)
 // Option from being applied to a frozen one.
 type draft Definition
 
+// WithSettings sets all of a definition's plain data at once.
+func WithSettings(settings Settings) Option {
+	return func(d *draft) { d.settings, d.style = settings.clone(), settings.Style() }
+}
+
 // WithName names the definition. It is required.
 func WithName(name identity.AgentName) Option {
-	return func(d *draft) { d.name = name }
+	return func(d *draft) { d.settings.Name = name }
 }
 
 // WithDescription sets what a parent's model reads when it picks a delegate.
 func WithDescription(description string) Option {
-	return func(d *draft) { d.description = description }
+	return func(d *draft) { d.settings.Description = description }
 }
 
 // WithInference binds the model, and the client that calls it. It is required.
@@ -51,25 +56,25 @@ func WithModes(modes ...Mode) Option {
 // WithDelegates adds to the definitions that the loop may start. A name given
 // twice counts once.
 func WithDelegates(names ...identity.AgentName) Option {
-	return func(d *draft) { d.delegates = append(d.delegates, names...) }
+	return func(d *draft) { d.settings.Delegates = append(d.settings.Delegates, names...) }
 }
 
 // WithDelegation sets the delegation style.
 func WithDelegation(delegation Delegation) Option {
-	return func(d *draft) { d.delegation = delegation }
+	return func(d *draft) { d.style, d.settings.Managed = delegation.Style, delegation.Style == DelegationManaged }
 }
 
 // WithAuthority adds to the ceiling for the loop and every loop below it.
 func WithAuthority(authority Authority) Option {
 	return func(d *draft) {
-		if d.authority == nil {
-			d.authority = Authority{}
+		if d.settings.Authority == nil {
+			d.settings.Authority = Authority{}
 		}
-		maps.Copy(d.authority, authority)
+		maps.Copy(d.settings.Authority, authority)
 	}
 }
 
 // WithTokenBudget bounds the tokens that each such loop uses with its subtree.
 func WithTokenBudget(tokens int64) Option {
-	return func(d *draft) { d.tokens = tokens }
+	return func(d *draft) { d.settings.Tokens = tokens }
 }

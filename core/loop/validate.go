@@ -59,25 +59,25 @@ func (f *faults) checkName(kind DefinitionErrorKind, what, name string) {
 }
 
 func (d Definition) validate() error {
-	f := faults{loop: d.name}
-	if err := identity.CheckName(d.name); err != nil {
+	f := faults{loop: d.settings.Name}
+	if err := identity.CheckName(d.settings.Name); err != nil {
 		f.add(DefinitionInvalidName, err.Error())
 	}
 	if d.base.Client == nil {
 		f.add(DefinitionInvalidInference, "it has no client; use WithInference")
 	}
-	if d.delegation.Style > DelegationManaged {
-		f.add(DefinitionInvalidDelegation, fmt.Sprintf("unknown delegation style %d", uint8(d.delegation.Style)))
+	if d.style > DelegationManaged {
+		f.add(DefinitionInvalidDelegation, fmt.Sprintf("unknown delegation style %d", uint8(d.style)))
 	}
-	if d.tokens < 0 {
+	if d.settings.Tokens < 0 {
 		f.add(DefinitionInvalidBudget, "the token budget is negative")
 	}
-	for _, name := range d.delegates {
+	for _, name := range d.settings.Delegates {
 		f.checkName(DefinitionInvalidDelegate, "delegate", string(name))
 	}
-	for _, capability := range slices.Sorted(maps.Keys(d.authority)) {
+	for _, capability := range slices.Sorted(maps.Keys(d.settings.Authority)) {
 		f.checkName(DefinitionInvalidAuthority, "capability", string(capability))
-		if p := d.authority[capability]; p != Allow && p != Ask && p != Deny {
+		if p := d.settings.Authority[capability]; p != Allow && p != Ask && p != Deny {
 			f.add(DefinitionInvalidAuthority, fmt.Sprintf("%s is %q, not allow, ask or deny", capability, p))
 		}
 	}

@@ -3,6 +3,7 @@
 package rig
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/rigdeck/rigdeck/core/identity"
@@ -19,14 +20,10 @@ type DelegationLimits = journal.Limits
 type Rig struct{ parts }
 
 type parts struct {
-	title           string
-	loops           []loop.Definition
-	primers         []identity.AgentName
-	limits          DelegationLimits
-	store           session.Store
-	approver        session.Approver
-	manualApprovals bool
-	progress        func(identity.LoopID, loop.Progress)
+	primers []identity.AgentName
+	limits  DelegationLimits
+	// config lacks its Rig, of which each session gets its own.
+	config session.Config
 }
 
 // Option sets part of a Rig while Define builds it.
@@ -34,7 +31,7 @@ type Option func(*parts)
 
 // WithLoops registers definitions.
 func WithLoops(loops ...loop.Definition) Option {
-	return func(p *parts) { p.loops = append(p.loops, loops...) }
+	return func(p *parts) { p.config.Definitions = append(p.config.Definitions, loops...) }
 }
 
 // WithPrimers adds to the definitions that a session starts by itself, and that
@@ -55,22 +52,47 @@ func WithDelegationLimits(limits DelegationLimits) Option {
 }
 
 // WithSessionStore says where sessions are kept. A rig needs one to run.
-func WithSessionStore(store session.Store) Option { return func(p *parts) { p.store = store } }
+func WithSessionStore(store session.Store) Option { return func(p *parts) { p.config.Store = store } }
 
 // WithTitle sets the name under which the rig's sessions are listed.
-func WithTitle(title string) Option { return func(p *parts) { p.title = title } }
+func WithTitle(title string) Option { return func(p *parts) { p.config.Title = title } }
 
 // WithApprover has approver answer the tool calls whose permission is ask.
 // Without it or WithManualApprovals nobody can answer, and they are denied.
-func WithApprover(approver session.Approver) Option { return func(p *parts) { p.approver = approver } }
+func WithApprover(approver session.Approver) Option {
+	return func(p *parts) { p.config.Approver = approver }
+}
+
+// WithSerialApprover is WithApprover for one that takes a call at a time, oldest first,
+// as a person does.
+func WithSerialApprover(approver session.Approver) Option {
+	return func(p *parts) { p.config.Approver, p.config.AskInOrder = approver, true }
+}
+
+// WithSecrets adds values, with the names that stand for them, to keep out of the
+// journal and the models' sight. Those that clients and servers hold need not be given.
+func WithSecrets(secrets map[string]string) Option {
+	return func(p *parts) {
+		if p.config.Secrets == nil {
+			p.config.Secrets = map[string]string{}
+		}
+		maps.Copy(p.config.Secrets, secrets)
+	}
+}
+
+// WithSource has each session keep the file that the rig came from, as
+// scenario.Scenario.Source gives it, for exports and for resuming from the command line.
+func WithSource(source []byte) Option {
+	return func(p *parts) { p.config.Source = slices.Clone(source) }
+}
 
 // WithManualApprovals lets such calls wait for Session.Approve or Session.Deny.
-func WithManualApprovals() Option { return func(p *parts) { p.manualApprovals = true } }
+func WithManualApprovals() Option { return func(p *parts) { p.config.ManualApprovals = true } }
 
 // WithProgress has watch hear of model calls while they run. It is called on the
 // calls' own goroutines.
 func WithProgress(watch func(identity.LoopID, loop.Progress)) Option {
-	return func(p *parts) { p.progress = watch }
+	return func(p *parts) { p.config.Progress = watch }
 }
 
 // Define checks the options and freezes them. It reports every fault, each as a
@@ -89,7 +111,7 @@ func Define(options ...Option) (*Rig, error) {
 }
 
 // Definitions returns the rig's definitions, in the order given.
-func (r *Rig) Definitions() []loop.Definition { return slices.Clone(r.loops) }
+func (r *Rig) Definitions() []loop.Definition { return slices.Clone(r.config.Definitions) }
 
 // Fingerprint identifies what the rig permits. A session can be restored only
 // under the fingerprint that it began with.
@@ -98,14 +120,8 @@ func (r *Rig) Fingerprint() string { return r.Describe().Fingerprint() }
 // Describe returns the rig as plain data, as a session's journal carries it.
 func (r *Rig) Describe() *journal.Rig {
 	described := &journal.Rig{Primers: slices.Clone(r.primers), Limits: r.limits.WithDefaults()}
-	for _, d := range r.loops {
-		definition := journal.Definition{
-			Name: d.Name(), Description: d.Description(), Delegates: d.Delegates(),
-			Managed: d.Delegation().Style == loop.DelegationManaged, Tokens: d.TokenBudget(),
-		}
-		if authority := d.Authority(); len(authority) > 0 {
-			definition.Authority = authority
-		}
+	for _, d := range r.config.Definitions {
+		definition := journal.Definition{Settings: d.Settings()}
 		for _, mode := range d.Modes() {
 			definition.Modes = append(definition.Modes, describeMode(mode, len(definition.Delegates) > 0))
 		}

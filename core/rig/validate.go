@@ -57,7 +57,7 @@ func (p *parts) validate() error {
 
 func (p *parts) checkGraph() (faults []error) {
 	registered := map[identity.AgentName]loop.Definition{}
-	for _, definition := range p.loops {
+	for _, definition := range p.config.Definitions {
 		name := definition.Name()
 		if _, twice := registered[name]; twice {
 			faults = append(faults, fault(DefinitionInvalidLoop, name, "loop %q is registered twice"))
@@ -67,7 +67,7 @@ func (p *parts) checkGraph() (faults []error) {
 		}
 		registered[name] = definition
 	}
-	for _, definition := range p.loops {
+	for _, definition := range p.config.Definitions {
 		for _, delegate := range definition.Delegates() {
 			if _, known := registered[delegate]; !known {
 				faults = append(faults, &DefinitionError{
@@ -86,7 +86,7 @@ func (p *parts) checkGraph() (faults []error) {
 		}
 	}
 	reached := reach(p.primers, registered)
-	for _, definition := range p.loops {
+	for _, definition := range p.config.Definitions {
 		if !reached[definition.Name()] {
 			faults = append(faults, fault(DefinitionInvalidLoop, definition.Name(), "no primer reaches loop %q"))
 		}
@@ -108,7 +108,7 @@ func reach(primers []identity.AgentName, registered map[identity.AgentName]loop.
 // checkServers refuses two servers of one name: authority could not tell them apart.
 func (p *parts) checkServers() (faults []error) {
 	servers := map[string]loop.ToolServer{}
-	for _, definition := range p.loops {
+	for _, definition := range p.config.Definitions {
 		for _, mode := range definition.Modes() {
 			for _, use := range mode.Servers {
 				name := use.Server.Name()

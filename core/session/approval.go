@@ -5,8 +5,9 @@ import (
 	"fmt"
 
 	"github.com/rigdeck/rigdeck/core/identity"
+	"github.com/rigdeck/rigdeck/core/internal/machine"
 	"github.com/rigdeck/rigdeck/core/session/report"
-	"github.com/rigdeck/rigdeck/internal/machine"
+	"github.com/rigdeck/rigdeck/core/session/view"
 )
 
 // Approval is a tool call that waits for an answer.
@@ -20,7 +21,7 @@ type Approver func(ctx context.Context, approval Approval) error
 // Approvals returns the calls that wait for an answer, oldest first. Calls wait
 // only if the rig has WithApprover or WithManualApprovals.
 func (s *Session) Approvals() ([]Approval, error) {
-	open, err := view(s, func(state *machine.State) (open []Approval) {
+	open, err := readState(s, func(state *view.State) (open []Approval) {
 		for call := range state.Approvals {
 			open = append(open, call.Approval())
 		}
@@ -39,13 +40,13 @@ func (s *Session) Approve(call identity.ToolID) error {
 
 // Deny refuses a waiting call. The model is told the reason, if there is one.
 func (s *Session) Deny(call identity.ToolID, reason string) error {
-	return s.settleApproval(call, func(m *machine.Machine, job machine.Job) bool { return m.Deny(job, reason) })
+	return s.settleApproval(call, func(m *machine.Machine, job machine.Job) bool { return m.Deny(job, s.world.Redact(reason)) })
 }
 
 func (s *Session) settleApproval(id identity.ToolID, answer func(*machine.Machine, machine.Job) bool) error {
 	asking, err := decide(s, func(m *machine.Machine) bool {
 		call := m.State().Tool(id)
-		return call != nil && answer(m, call.Job())
+		return call != nil && answer(m, machine.JobOf(call))
 	})
 	if err == nil && !asking {
 		return &SessionError{Kind: SessionInvalidRequest, Detail: fmt.Sprintf("tool call %d is not waiting for approval", id)}

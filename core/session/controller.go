@@ -6,9 +6,10 @@ import (
 	"time"
 
 	"github.com/rigdeck/rigdeck/core/identity"
+	"github.com/rigdeck/rigdeck/core/internal/machine"
 	"github.com/rigdeck/rigdeck/core/session/journal"
 	"github.com/rigdeck/rigdeck/core/session/report"
-	"github.com/rigdeck/rigdeck/internal/machine"
+	"github.com/rigdeck/rigdeck/core/session/view"
 )
 
 // DelegateRequest is a parent's request. A model's Subagent call is read into the
@@ -103,8 +104,9 @@ func (s *Session) execute(ctx context.Context, request journal.Request) (Result,
 	if ctx.Err() != nil {
 		return Result{}, &SessionError{Kind: SessionCanceled, Detail: "the request was not made", Cause: ctx.Err()}
 	}
-	answered := make(chan machine.Result, 1)
-	var awaited *machine.Message // touched only by the session's goroutine
+	request.Text = s.world.Redact(request.Text)
+	answered := make(chan machine.Answer, 1)
+	var awaited *view.Message // touched only by the session's goroutine
 	s.world.Post(func(m *machine.Machine) {
 		result := m.Request(request)
 		if request.Wait && result.Response == ResponsePending {
@@ -136,9 +138,9 @@ func (s *Session) execute(ctx context.Context, request journal.Request) (Result,
 	}, err
 }
 
-func (s *Session) answer(message *machine.Message) {
+func (s *Session) answer(message *view.Message) {
 	if waiter := s.waiting[message.ID]; waiter != nil {
 		delete(s.waiting, message.ID)
-		waiter <- message.Result()
+		waiter <- machine.AnswerTo(message)
 	}
 }

@@ -11,10 +11,11 @@ import (
 	"time"
 
 	"github.com/rigdeck/rigdeck/core/identity"
+	"github.com/rigdeck/rigdeck/core/internal/driver"
+	"github.com/rigdeck/rigdeck/core/internal/live"
+	"github.com/rigdeck/rigdeck/core/internal/machine"
 	"github.com/rigdeck/rigdeck/core/session/report"
-	"github.com/rigdeck/rigdeck/internal/driver"
-	"github.com/rigdeck/rigdeck/internal/live"
-	"github.com/rigdeck/rigdeck/internal/machine"
+	"github.com/rigdeck/rigdeck/core/session/view"
 )
 
 // DefaultGrace is how long Shutdown lets work go on if its context has no deadline.
@@ -30,7 +31,7 @@ type Session struct {
 	commits commits
 
 	// These belong to the session's goroutine.
-	waiting     map[identity.MessageID]chan<- machine.Result
+	waiting     map[identity.MessageID]chan<- machine.Answer
 	afterCommit []func()
 	whenIdle    []chan struct{}
 
@@ -40,27 +41,8 @@ type Session struct {
 	err     error         // set before done closes
 }
 
-// Launch is how package rig starts a session. Its arguments are internal to
-// rigdeck: use Rig.NewSession or Rig.RestoreSession.
-func Launch(store Store, world *live.World, open func(driver.Config) (*driver.Driver, error)) (*Session, error) {
-	s := &Session{
-		store: store, world: world, waiting: map[identity.MessageID]chan<- machine.Result{},
-		stopped: make(chan struct{}), done: make(chan struct{}),
-	}
-	var err error
-	if s.driver, err = open(driver.Config{Store: store, World: world, OnAnswer: s.answer}); err != nil {
-		_ = world.Close() // err says more
-		return nil, err
-	}
-	state := s.driver.State()
-	s.primer = identity.LoopID(state.Rig.Primers[0])
-	s.commits.publish(state.Seq)
-	go s.run()
-	return s, nil
-}
-
 func (s *Session) run() {
-	for state := s.driver.State(); state.Phase != machine.Closed; {
+	for state := s.driver.State(); state.Phase != view.Closed; {
 		if _, s.failure = s.driver.Await(context.Background(), machine.Forever); s.failure != nil {
 			break
 		}
@@ -125,13 +107,13 @@ func (s *Session) WaitIdle(ctx context.Context) error {
 // Report returns the session as it stands, also after a shutdown. It fails only
 // if the store has.
 func (s *Session) Report() (report.Report, error) {
-	snapshot, err := view(s, (*machine.State).Report)
+	snapshot, err := readState(s, (*view.State).Report)
 	snapshot.Session = s.ID()
 	return snapshot, err
 }
 
-// view reads the state between commits, when all of it is durable.
-func view[T any](s *Session, read func(*machine.State) T) (T, error) {
+// readState reads the state between commits, when all of it is durable.
+func readState[T any](s *Session, read func(*view.State) T) (T, error) {
 	seen := make(chan T, 1)
 	s.world.Post(func(m *machine.Machine) {
 		s.afterCommit = append(s.afterCommit, func() { seen <- read(m.State()) })

@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/rigdeck/rigdeck/adapters/internal/remote"
+	"github.com/rigdeck/rigdeck/adapters/modeltest"
 	"github.com/rigdeck/rigdeck/core/loop"
-	"github.com/rigdeck/rigdeck/internal/modeltest"
 )
 
 func TestTransientFaultsAreRetriedVisiblyAndNeverAnswer(t *testing.T) {

@@ -9,9 +9,9 @@ import (
 
 	"github.com/rigdeck/rigdeck/adapters/anthropic"
 	"github.com/rigdeck/rigdeck/adapters/internal/remote"
+	"github.com/rigdeck/rigdeck/adapters/modeltest"
 	"github.com/rigdeck/rigdeck/adapters/openai"
 	"github.com/rigdeck/rigdeck/core/loop"
-	"github.com/rigdeck/rigdeck/internal/modeltest"
 )
 
 type adapter struct {

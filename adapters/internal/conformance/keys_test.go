@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/rigdeck/rigdeck/adapters/internal/remote"
-	"github.com/rigdeck/rigdeck/internal/modeltest"
+	"github.com/rigdeck/rigdeck/adapters/modeltest"
 )
 
 // sent returns the request that a client makes under config.

@@ -11,8 +11,8 @@ import (
 	"testing"
 
 	"github.com/rigdeck/rigdeck/adapters/internal/remote"
+	"github.com/rigdeck/rigdeck/adapters/modeltest"
 	"github.com/rigdeck/rigdeck/core/loop"
-	"github.com/rigdeck/rigdeck/internal/modeltest"
 )
 
 // answered returns request with reply and a result for each of its calls.

@@ -6,10 +6,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rigdeck/rigdeck/adapters/modeltest"
 	"github.com/rigdeck/rigdeck/core/loop"
 	"github.com/rigdeck/rigdeck/core/rig"
 	"github.com/rigdeck/rigdeck/core/session"
-	"github.com/rigdeck/rigdeck/internal/modeltest"
 	"github.com/rigdeck/rigdeck/persist"
 )
 

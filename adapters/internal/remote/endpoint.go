@@ -106,6 +106,9 @@ func findKey(given, variable string) (string, error) {
 	return key, nil
 }
 
+// Secrets maps the key, and any credentials in the address, to names that can be shown.
+func (e *Endpoint) Secrets() map[string]string { return e.secrets.Values() }
+
 // BaseURL returns the address without its user and query, which Do puts back.
 func (e *Endpoint) BaseURL() string { return bare(e.base) }
 

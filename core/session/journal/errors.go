@@ -1,6 +1,9 @@
 package journal
 
-import "fmt"
+import (
+	"errors"
+	"fmt"
+)
 
 // ErrorKind names what went wrong. It is an error itself, so that
 // errors.Is(err, SessionQueueFull) works.
@@ -70,13 +73,13 @@ const (
 
 // SessionError is a refusal or a failure.
 type SessionError struct {
-	Kind  ErrorKind `json:"kind"`
-	Scope Scope     `json:"scope,omitempty"`
+	Kind  ErrorKind `json:"kind" journal:"1"`
+	Scope Scope     `json:"scope,omitempty" journal:"2"`
 	// Used and Limit are the numbers of the limit that was hit, if one was.
-	Used  int64 `json:"used,omitempty"`
-	Limit int64 `json:"limit,omitempty"`
+	Used  int64 `json:"used,omitempty" journal:"3"`
+	Limit int64 `json:"limit,omitempty" journal:"4"`
 	// Detail says what happened, in a sentence.
-	Detail string `json:"detail,omitempty"`
+	Detail string `json:"detail,omitempty" journal:"5"`
 	// Cause is the error underneath, if any. It is not journaled.
 	Cause error `json:"-"`
 }
@@ -88,6 +91,14 @@ func Damaged(position Seq, cause error) *SessionError {
 		Detail: fmt.Sprintf("the journal is damaged at event %d", position),
 		Cause:  cause,
 	}
+}
+
+// StoreFailed gives a store's error a kind, unless it has one or is nil.
+func StoreFailed(doing string, err error) error {
+	if _, hasKind := errors.AsType[*SessionError](err); hasKind || err == nil {
+		return err
+	}
+	return &SessionError{Kind: SessionStoreFailed, Detail: "cannot " + doing, Cause: err}
 }
 
 func (e *SessionError) Error() string {
@@ -123,3 +134,6 @@ func (e *SessionError) Summary() string {
 	}
 	return string(e.Kind)
 }
+
+// ErrNobodyToAsk is the reason for denying a call where no one can answer.
+var ErrNobodyToAsk = errors.New("it needs approval, and nobody is there to give it")

@@ -21,16 +21,14 @@ type Event struct {
 	Body Body
 }
 
-// Body is what an Event says. A type switch tells the kinds apart.
-type Body interface {
-	// tag is the event's number in the stored form.
-	tag() tag
-	// code lists the fields once, for both writing and reading.
-	code(c *coder)
-}
+// Body is what an Event says. A type switch tells the kinds apart, and the linter
+// finds one that misses a kind and has no default.
+//
+//sumtype:decl
+type Body interface{ kind() kind }
 
 // Type is the event's name in JSON, such as "loop_started".
-func (e Event) Type() string { return kinds[e.Body.tag()].name }
+func (e Event) Type() string { return e.Body.kind().name }
 
 // MarshalJSON writes one flat object: seq, type, at_ms and the body's fields.
 func (e Event) MarshalJSON() ([]byte, error) {

@@ -68,3 +68,14 @@ func Read(ctx context.Context, store Store, id identity.SessionID, from Seq) ite
 		}
 	}
 }
+
+// ReadAll returns all that Read yields of a session.
+func ReadAll(ctx context.Context, store Store, id identity.SessionID) (events []Event, err error) {
+	for event, err := range Read(ctx, store, id, 1) {
+		if err != nil {
+			return nil, err
+		}
+		events = append(events, event)
+	}
+	return events, nil
+}

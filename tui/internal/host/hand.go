@@ -5,20 +5,13 @@ import (
 	"errors"
 
 	"github.com/rigdeck/rigdeck/core/identity"
-	"github.com/rigdeck/rigdeck/internal/machine"
-	"github.com/rigdeck/rigdeck/internal/play"
-	"github.com/rigdeck/rigdeck/internal/scenario"
+	"github.com/rigdeck/rigdeck/core/scenario"
+	"github.com/rigdeck/rigdeck/core/scenario/play"
 )
 
 // Act does a step by hand. A refusal comes back as the news's Objection.
 func (h *Host) Act(step scenario.Step) {
-	h.byHand(func() error {
-		result, err := h.player.Act(h.patience, step)
-		if err == nil && result.Err != nil {
-			return result.Err
-		}
-		return err
-	})
+	h.byHand(func() error { return h.player.Act(h.patience, step) })
 }
 
 // Answer ends a loop's model call with entry.
@@ -44,7 +37,7 @@ func (h *Host) object(err error) { h.box.change(func() { h.box.news.Objection = 
 // reopen restores a session that has shut down. It waits until the user acts, so
 // that a look at an old session leaves its journal as it was.
 func (h *Host) reopen() {
-	if h.player == nil || h.status.Err != nil || h.player.State().Phase != machine.Closed || !h.player.Ended() {
+	if h.player == nil || h.status.Err != nil || !h.player.Status().Closed || !h.player.Status().Ended {
 		return
 	}
 	if h.status.Err = h.release(); h.status.Err != nil {
@@ -92,6 +85,6 @@ func (h *Host) release() error {
 		return nil
 	}
 	h.player = nil
-	h.world.Store(nil)
+	h.shared.Store(nil)
 	return player.Close()
 }

@@ -9,11 +9,10 @@ import (
 	"time"
 
 	"github.com/rigdeck/rigdeck/core/identity"
+	"github.com/rigdeck/rigdeck/core/scenario"
+	"github.com/rigdeck/rigdeck/core/scenario/play"
 	"github.com/rigdeck/rigdeck/core/session/journal"
 	"github.com/rigdeck/rigdeck/core/session/report"
-	"github.com/rigdeck/rigdeck/internal/live"
-	"github.com/rigdeck/rigdeck/internal/play"
-	"github.com/rigdeck/rigdeck/internal/scenario"
 )
 
 // Host is one open session. Run, or else Elapse, belongs to one goroutine; all its
@@ -23,9 +22,10 @@ type Host struct {
 	ID       identity.SessionID
 	Scenario *scenario.Scenario
 
-	env   Env
-	box   mailbox
-	world atomic.Pointer[live.World]
+	env Env
+	box mailbox
+	// shared is player, for Preview, which other goroutines call.
+	shared atomic.Pointer[play.Player]
 	// patience ends when the user will wait for the session no longer.
 	patience context.Context
 	hurry    context.CancelFunc
@@ -63,7 +63,7 @@ func (h *Host) Run() {
 	for h.Elapse(0); !h.status.Closed; {
 		var tick <-chan time.Time
 		// A live session's clock also runs while it is paused, or waits for the user.
-		if h.playing() || h.follow.on || h.player != nil && h.status.Live && !h.player.State().Idle() {
+		if h.playing() || h.follow.on || h.player != nil && h.status.Live && !h.player.Status().Idle {
 			tick = ticker.C
 		}
 		select {
@@ -109,8 +109,9 @@ func (h *Host) flush() {
 
 func (h *Host) publish() {
 	h.flush()
-	if p := h.player; p != nil && h.status.Err == nil {
-		h.status.Now, h.status.Live, h.status.Settled = p.Now(), p.Live() != nil || p.State().Live, h.settled()
+	if h.player != nil && h.status.Err == nil {
+		p := h.player.Status()
+		h.status.Now, h.status.Live, h.status.Settled = p.Now, p.Live || p.RanLive, h.settled()
 		h.status.ByHand = !h.status.Live && byHand(h.Scenario)
 		// A pause with nothing to hold back would only swallow the next thing done.
 		if h.status.Settled {
@@ -132,8 +133,8 @@ func (h *Host) committed(events []journal.Event) {
 // Preview returns what a call that asks would do: the exact command or diff if the
 // tool is real, and else its arguments. It may read files.
 func (h *Host) Preview(approval report.Approval) string {
-	if world := h.world.Load(); world != nil {
-		return world.Preview(approval)
+	if player := h.shared.Load(); player != nil {
+		return player.Preview(approval)
 	}
 	return approval.Preview
 }

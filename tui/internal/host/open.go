@@ -6,20 +6,18 @@ import (
 	"time"
 
 	"github.com/rigdeck/rigdeck/core/identity"
-	"github.com/rigdeck/rigdeck/core/loop"
+	"github.com/rigdeck/rigdeck/core/rig"
+	"github.com/rigdeck/rigdeck/core/scenario"
+	"github.com/rigdeck/rigdeck/core/scenario/play"
 	"github.com/rigdeck/rigdeck/core/session/journal"
-	"github.com/rigdeck/rigdeck/internal/live"
-	"github.com/rigdeck/rigdeck/internal/play"
-	"github.com/rigdeck/rigdeck/internal/scenario"
-	"github.com/rigdeck/rigdeck/internal/sim"
 	"github.com/rigdeck/rigdeck/persist"
 )
 
 // Env is what sessions are opened with.
 type Env struct {
 	Store persist.Store
-	// Live, if set, opens real models and tools.
-	Live func(context.Context, *scenario.Scenario, func(identity.LoopID, loop.Progress)) (*live.World, error)
+	// Live, if set, binds a rig to real models and tools.
+	Live func(context.Context, *scenario.Scenario, ...rig.Option) (*rig.Rig, error)
 	// Grace is how long a live session drains.
 	Grace time.Duration
 	// Ring is called, from any goroutine, when there is news. It must not block.
@@ -33,15 +31,15 @@ func Start(ctx context.Context, env Env, s *scenario.Scenario) (*Host, error) {
 	if err != nil {
 		return nil, err
 	}
-	h.ID, h.Scenario, h.status.replayable = player.ID(), s, player.Live() == nil
+	h.ID, h.Scenario, h.status.replayable = player.Status().ID, s, !player.Status().Live
 	if len(s.Steps) == 0 {
-		_, h.status.Err = player.Beat(context.WithoutCancel(ctx), 0) // ends the run, so it is the user's at once
+		_, h.status.Err = player.Advance(context.WithoutCancel(ctx), 0) // ends the run, so it is the user's at once
 	}
 	h.take(player)
 	return h, nil
 }
 
-// errDormant keeps a live world from being opened.
+// errDormant keeps a rig from being bound to real models.
 var errDormant = errors.New("the session is not to go on yet")
 
 // Resume goes on with a saved session. One that cannot go on here opens read-only.
@@ -64,10 +62,10 @@ func Resume(ctx context.Context, env Env, how play.Resumption, paused bool) (*Ho
 		h.pace.goal = pause
 	}
 	if paused && options.Live != nil {
-		options.Live = func(context.Context, *scenario.Scenario) (*live.World, error) { return nil, errDormant }
+		options.Live = func(context.Context, *scenario.Scenario) (*rig.Rig, error) { return nil, errDormant }
 	}
 	player, err := play.Resume(ctx, how, options)
-	if err == nil && player.State().Live && env.Live == nil {
+	if err == nil && player.Status().RanLive && env.Live == nil {
 		err = errors.Join(play.ErrNeedsLive, player.Close())
 	}
 	if refusal, ok := errors.AsType[*journal.SessionError](err); ok && refusal.Kind == journal.SessionInUse {
@@ -151,11 +149,11 @@ func find(ctx context.Context, env Env, id identity.SessionID) (*Host, error) {
 }
 
 func (h *Host) options(s *scenario.Scenario) play.Options {
-	options := play.Options{Store: h.env.Store, OnCommit: h.committed, Batch: true, Sim: sim.Config{ByHand: byHand(s)}}
+	options := play.Options{Store: h.env.Store, OnCommit: h.committed, Batch: true, ByHand: byHand(s)}
 	// Most examples name no model, and must still play when --live is given.
 	if h.env.Live != nil && s != nil && len(s.Rig.Models) > 0 {
-		options.Live = func(ctx context.Context, s *scenario.Scenario) (*live.World, error) {
-			return h.env.Live(ctx, s, h.box.progress)
+		options.Live = func(ctx context.Context, s *scenario.Scenario) (*rig.Rig, error) {
+			return h.env.Live(ctx, s, rig.WithManualApprovals(), rig.WithProgress(h.box.progress))
 		}
 	}
 	return options
@@ -165,6 +163,6 @@ func byHand(s *scenario.Scenario) bool { return s != nil && s.RigOnly && len(s.S
 
 func (h *Host) take(player *play.Player) {
 	h.player = player
-	h.world.Store(player.Live())
+	h.shared.Store(player)
 	h.publish()
 }

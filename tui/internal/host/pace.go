@@ -5,9 +5,9 @@ import (
 	"errors"
 	"time"
 
+	"github.com/rigdeck/rigdeck/core/scenario/play"
 	"github.com/rigdeck/rigdeck/core/session/journal"
-	"github.com/rigdeck/rigdeck/internal/machine"
-	"github.com/rigdeck/rigdeck/internal/trace"
+	"github.com/rigdeck/rigdeck/core/session/trace"
 	"github.com/rigdeck/rigdeck/tui/internal/tape"
 )
 
@@ -77,7 +77,7 @@ func (h *Host) aim(goal goal) {
 		}
 		// Steps that are asked for faster than they are taken each count.
 		if h.pace.goal == oneStep && goal == oneStep && !h.status.Live {
-			h.playUntil(context.Background(), machine.Forever)
+			h.playUntil(context.Background(), play.Forever)
 		}
 		h.pace.goal = goal
 	})
@@ -95,8 +95,8 @@ func (h *Host) playing() bool {
 // settled reports whether only the user can make anything happen. A live scenario
 // that answers no approvals itself waits for the user to, rather than stall.
 func (h *Host) settled() bool {
-	p := h.player
-	return !p.Busy() && (p.Ended() || p.Live() != nil && p.State().Asking > 0 && !h.Scenario.AnswersApprovals())
+	p := h.player.Status()
+	return !p.Busy && (p.Ended || p.Live && p.Asking > 0 && !h.Scenario.AnswersApprovals())
 }
 
 func (h *Host) playFor(wall time.Duration) {
@@ -104,10 +104,10 @@ func (h *Host) playFor(wall time.Duration) {
 	switch {
 	case !h.playing():
 	case h.status.Live:
-		h.playUntil(h.posted, h.player.Now()+wall)
+		h.playUntil(h.posted, h.player.Status().Now+wall)
 	case h.pace.goal != playOn || rate == 0:
 		h.publish()
-		h.playUntil(h.posted, machine.Forever)
+		h.playUntil(h.posted, play.Forever)
 	default:
 		h.stroll(time.Duration(float64(wall) * rate))
 	}
@@ -127,10 +127,10 @@ func (h *Host) stroll(left time.Duration) {
 			p.held, left = p.held-held, left-held
 			continue
 		}
-		stride, from := min(left, frame), h.player.Now()
+		stride, from := min(left, frame), h.player.Status().Now
 		racing := stride << min(max(p.quiet-lull, 0)/(4*frame), 30)
-		if h.beat(context.Background(), machine.After(from, racing)) {
-			stride = min(stride, h.player.Now()-from)
+		if h.beat(context.Background(), from+min(racing, play.Forever-1-from)) {
+			stride = min(stride, h.player.Status().Now-from)
 		}
 		if left, p.quiet = left-stride, p.quiet+stride; p.told {
 			p.held, p.quiet = dwell, 0
@@ -142,12 +142,12 @@ func (h *Host) stroll(left time.Duration) {
 func (h *Host) beat(ctx context.Context, until time.Duration) bool {
 	p := &h.pace
 	p.told, p.troubled = false, false
-	before := h.player.State().Seq
-	happened, err := h.player.Beat(ctx, until)
+	before := h.player.Status().Seq
+	happened, err := h.player.Advance(ctx, until)
 	if err != nil && !errors.Is(err, context.Canceled) {
 		h.status.Err = err
 	}
-	// Beats share a commit until the next frame is published.
+	// These events are committed later, in one write with all others of the same frame.
 	p.notice(h.player.Unflushed(before))
 	if p.goal == oneStep && p.told || p.goal == nextTrouble && p.troubled {
 		p.goal = pause

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/rigdeck/rigdeck/core/session/journal"
-	"github.com/rigdeck/rigdeck/internal/machine"
+	"github.com/rigdeck/rigdeck/core/session/view"
 	"github.com/rigdeck/rigdeck/tui/internal/ink"
 	"github.com/rigdeck/rigdeck/tui/internal/tape"
 )
@@ -20,7 +20,7 @@ type check struct {
 	key string
 }
 
-func requestChecks(s Scene, refusal *machine.Refusal) []check {
+func requestChecks(s Scene, refusal *view.Refusal) []check {
 	r := refusal.Request
 	open, formed := check{holds: "the session is open", kind: journal.SessionClosing}, check{holds: "the request is well formed", kind: journal.SessionInvalidRequest}
 	room := check{holds: "the queue has room", kind: journal.SessionQueueFull, key: "limits.queue"}
@@ -59,7 +59,7 @@ func requestChecks(s Scene, refusal *machine.Refusal) []check {
 	return append(checks, owned)
 }
 
-func toolChecks(call *machine.Call) []check {
+func toolChecks(call *view.Call) []check {
 	tools, authority := fmt.Sprintf("loops.%s.tools", call.Loop.Agent.Name), ""
 	if call.Loop.Mode != "" {
 		tools = fmt.Sprintf("loops.%s.modes.%s.tools", call.Loop.Agent.Name, call.Loop.Mode)
@@ -73,7 +73,7 @@ func toolChecks(call *machine.Call) []check {
 	}
 }
 
-func explain(s Scene, refusal *machine.Refusal) []ink.Block {
+func explain(s Scene, refusal *view.Refusal) []ink.Block {
 	var checks []check
 	if refusal.Tool != nil {
 		checks = toolChecks(refusal.Tool)

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/rigdeck/rigdeck/core/loop"
-	"github.com/rigdeck/rigdeck/internal/machine"
+	"github.com/rigdeck/rigdeck/core/session/view"
 	"github.com/rigdeck/rigdeck/tui/internal/ink"
 )
 
@@ -33,7 +33,7 @@ func Inspector() Pane {
 	}}
 }
 
-func provenance(l *machine.Loop) []ink.Block {
+func provenance(l *view.Loop) []ink.Block {
 	if l.Parent == nil {
 		return []ink.Block{fact("started by", "the session, as a primer")}
 	}
@@ -48,14 +48,14 @@ func provenance(l *machine.Loop) []ink.Block {
 	return blocks
 }
 
-func delegates(l *machine.Loop) string {
+func delegates(l *view.Loop) string {
 	if len(l.Agent.Delegates) == 0 {
 		return "none"
 	}
 	return listed(l.Agent.Delegates) + " (" + styleWord(l.Agent.Definition) + ")"
 }
 
-func authority(l *machine.Loop) []ink.Block {
+func authority(l *view.Loop) []ink.Block {
 	others := map[loop.Capability]bool{}
 	for _, tool := range l.Spec().Tools {
 		others[tool.Capability] = true

@@ -11,7 +11,7 @@ import (
 
 	"github.com/rigdeck/rigdeck/core/identity"
 	"github.com/rigdeck/rigdeck/core/session/journal"
-	"github.com/rigdeck/rigdeck/internal/machine"
+	"github.com/rigdeck/rigdeck/core/session/view"
 	"github.com/rigdeck/rigdeck/tui/internal/ink"
 	"github.com/rigdeck/rigdeck/tui/internal/keys"
 )
@@ -31,7 +31,7 @@ func (p *Messages) rows(s Scene) rows {
 	})
 }
 
-func (p *Messages) selected(s Scene) *machine.Message {
+func (p *Messages) selected(s Scene) *view.Message {
 	if i, found := p.list.current(p.rows(s)); found {
 		return s.State.Messages[i]
 	}
@@ -74,7 +74,7 @@ func (p *Messages) View(s Scene, area Area) ink.Panel {
 func head(name string) string { return name[:min(len(name), 512)] }
 
 // gist is the answer once there is one, and until then the message.
-func gist(m *machine.Message) ink.Line {
+func gist(m *view.Message) ink.Line {
 	switch {
 	case m.Truncated:
 		return ink.Join(ink.Warn.Of(" ← [cut] "), ink.Plain.Of(m.Answer))
@@ -115,7 +115,7 @@ var pathWords = map[journal.Path]string{
 	journal.PathCall: ", as a waiting call", journal.PathCaller: "", journal.PathHandBack: ", to be handed back",
 }
 
-func describeMessage(m *machine.Message) []ink.Block {
+func describeMessage(m *view.Message) []ink.Block {
 	record := m.Record()
 	terms := fmt.Sprintf("%s by the %s at %s%s", m.Action, m.By, ink.Lapse(m.SentAt), pathWords[m.Path])
 	if m.Timeout > 0 {

@@ -7,7 +7,7 @@ import (
 	"github.com/charmbracelet/bubbles/key"
 	tea "github.com/charmbracelet/bubbletea"
 
-	"github.com/rigdeck/rigdeck/internal/machine"
+	"github.com/rigdeck/rigdeck/core/session/view"
 	"github.com/rigdeck/rigdeck/tui/internal/ink"
 )
 
@@ -61,7 +61,7 @@ func (Meters) View(s Scene, area Area) ink.Panel {
 
 // tightestBudget returns the session's tokens or, if less of it is left, a budget
 // that a definition sets for l.
-func tightestBudget(state *machine.State, l *machine.Loop) meter {
+func tightestBudget(state *view.State, l *view.Loop) meter {
 	tightest := meter{"tokens", state.Tokens, state.Limits().Tokens}
 	for ; l != nil; l = l.Parent {
 		if budget := l.Agent.Tokens; budget > 0 && (tightest.limit == 0 || budget-l.Tokens < tightest.limit-tightest.used) {

@@ -11,7 +11,7 @@ import (
 	"github.com/rigdeck/rigdeck/core/identity"
 	"github.com/rigdeck/rigdeck/core/session/journal"
 	"github.com/rigdeck/rigdeck/core/session/report"
-	"github.com/rigdeck/rigdeck/internal/machine"
+	"github.com/rigdeck/rigdeck/core/session/view"
 	"github.com/rigdeck/rigdeck/tui/internal/ink"
 	"github.com/rigdeck/rigdeck/tui/internal/keys"
 )
@@ -26,18 +26,18 @@ type outline struct {
 }
 
 // unfolded reports whether l's children show. Those above the selected loop do.
-func (o *outline) unfolded(s Scene, l *machine.Loop) bool {
+func (o *outline) unfolded(s Scene, l *view.Loop) bool {
 	return len(l.Children) > 0 && (!o.folded[l.ID] || strings.HasPrefix(string(s.Selected.ID), string(l.ID)+"/"))
 }
 
-func siblings(s Scene, l *machine.Loop) []*machine.Loop {
+func siblings(s Scene, l *view.Loop) []*view.Loop {
 	if l.Parent == nil {
 		return s.State.Primers()
 	}
 	return l.Parent.Children
 }
 
-func (o *outline) next(s Scene, l *machine.Loop) *machine.Loop {
+func (o *outline) next(s Scene, l *view.Loop) *view.Loop {
 	if o.unfolded(s, l) {
 		return l.Children[0]
 	}
@@ -49,14 +49,14 @@ func (o *outline) next(s Scene, l *machine.Loop) *machine.Loop {
 	return nil
 }
 
-func (o *outline) previous(s Scene, l *machine.Loop) *machine.Loop {
+func (o *outline) previous(s Scene, l *view.Loop) *view.Loop {
 	if l.Index == 0 {
 		return l.Parent
 	}
 	return o.lastUnder(s, siblings(s, l)[l.Index-1])
 }
 
-func (o *outline) lastUnder(s Scene, l *machine.Loop) *machine.Loop {
+func (o *outline) lastUnder(s Scene, l *view.Loop) *view.Loop {
 	for o.unfolded(s, l) {
 		l = l.Children[len(l.Children)-1]
 	}
@@ -64,15 +64,15 @@ func (o *outline) lastUnder(s Scene, l *machine.Loop) *machine.Loop {
 }
 
 // walk returns up to that many loops that follow from one, by step.
-func walk(s Scene, from *machine.Loop, step func(Scene, *machine.Loop) *machine.Loop, most int) []*machine.Loop {
-	var loops []*machine.Loop
+func walk(s Scene, from *view.Loop, step func(Scene, *view.Loop) *view.Loop, most int) []*view.Loop {
+	var loops []*view.Loop
 	for l := step(s, from); l != nil && len(loops) < most; l = step(s, l) {
 		loops = append(loops, l)
 	}
 	return loops
 }
 
-func (o *outline) move(s Scene, rows int) *machine.Loop {
+func (o *outline) move(s Scene, rows int) *view.Loop {
 	primers, step := s.State.Primers(), o.next
 	switch {
 	case rows <= -ink.Far:
@@ -82,7 +82,7 @@ func (o *outline) move(s Scene, rows int) *machine.Loop {
 	case rows < 0:
 		rows, step = -rows, o.previous
 	}
-	passed := append([]*machine.Loop{s.Selected}, walk(s, s.Selected, step, rows)...)
+	passed := append([]*view.Loop{s.Selected}, walk(s, s.Selected, step, rows)...)
 	return passed[len(passed)-1]
 }
 
@@ -97,15 +97,15 @@ func (o *outline) matches(s Scene) rows {
 
 // window returns the loops to show: with the selected one, and if it can, from the
 // same first row as last time.
-func (o *outline) window(s Scene, height int) []*machine.Loop {
-	var loops []*machine.Loop
+func (o *outline) window(s Scene, height int) []*view.Loop {
+	var loops []*view.Loop
 	if o.found.query != "" {
 		for _, i := range o.found.window(o.matches(s), height) {
 			loops = append(loops, s.State.Loops[i])
 		}
 	} else if height > 0 {
 		above, below := walk(s, s.Selected, o.previous, height-1), walk(s, s.Selected, o.next, height-1)
-		wasFirst := func(l *machine.Loop) bool { return len(o.shown) > 0 && l.ID == o.shown[0] }
+		wasFirst := func(l *view.Loop) bool { return len(o.shown) > 0 && l.ID == o.shown[0] }
 		kept := len(above)
 		if i := slices.IndexFunc(above, wasFirst); i >= 0 {
 			kept = i + 1
@@ -124,7 +124,7 @@ func (o *outline) window(s Scene, height int) []*machine.Loop {
 }
 
 // name returns a loop's name at the end of its branch, in about that many columns.
-func (o *outline) name(s Scene, l *machine.Loop, mark ink.Mark, width int) ink.Line {
+func (o *outline) name(s Scene, l *view.Loop, mark ink.Mark, width int) ink.Line {
 	if o.found.query != "" {
 		return ink.Join(mark.Name(shortName(l)), ink.Faint.Of(" ‹ "+string(cmp.Or(l.Provenance.Parent.Short(), report.User))))
 	}

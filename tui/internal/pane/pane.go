@@ -9,9 +9,9 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"github.com/rigdeck/rigdeck/core/identity"
+	"github.com/rigdeck/rigdeck/core/scenario"
 	"github.com/rigdeck/rigdeck/core/session/journal"
-	"github.com/rigdeck/rigdeck/internal/machine"
-	"github.com/rigdeck/rigdeck/internal/scenario"
+	"github.com/rigdeck/rigdeck/core/session/view"
 	"github.com/rigdeck/rigdeck/tui/internal/host"
 	"github.com/rigdeck/rigdeck/tui/internal/ink"
 	"github.com/rigdeck/rigdeck/tui/internal/tape"
@@ -27,11 +27,11 @@ type Pane interface {
 
 // Scene is the moment on screen. It is made anew for each use, and is only read.
 type Scene struct {
-	State *machine.State
+	State *view.State
 	Tape  *tape.Tape
 	// Now is the moment's time, which in the present runs on between events.
 	Now      time.Duration
-	Selected *machine.Loop
+	Selected *view.Loop
 	// Scenario is nil if a Go program made the session.
 	Scenario *scenario.Scenario
 	Drafts   map[identity.LoopID]host.Draft

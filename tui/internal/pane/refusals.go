@@ -10,7 +10,7 @@ import (
 	"github.com/rigdeck/rigdeck/core/identity"
 	"github.com/rigdeck/rigdeck/core/session/journal"
 	"github.com/rigdeck/rigdeck/core/session/report"
-	"github.com/rigdeck/rigdeck/internal/machine"
+	"github.com/rigdeck/rigdeck/core/session/view"
 	"github.com/rigdeck/rigdeck/tui/internal/ink"
 	"github.com/rigdeck/rigdeck/tui/internal/keys"
 )
@@ -26,7 +26,7 @@ func (p *Refusals) rows(s Scene) rows {
 	})
 }
 
-func (p *Refusals) selected(s Scene) *machine.Refusal {
+func (p *Refusals) selected(s Scene) *view.Refusal {
 	if i, found := p.list.current(p.rows(s)); found {
 		return &s.State.Refusals[i]
 	}
@@ -34,7 +34,7 @@ func (p *Refusals) selected(s Scene) *machine.Refusal {
 }
 
 // asked returns who was refused, and what.
-func asked(refusal *machine.Refusal) (identity.LoopID, string) {
+func asked(refusal *view.Refusal) (identity.LoopID, string) {
 	r := refusal.Request
 	if r == nil {
 		return refusal.Tool.Loop.ID, head(refusal.Tool.Name)

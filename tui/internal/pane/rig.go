@@ -5,16 +5,16 @@ import (
 	"slices"
 
 	"github.com/rigdeck/rigdeck/core/identity"
+	"github.com/rigdeck/rigdeck/core/rig/analysis"
 	"github.com/rigdeck/rigdeck/core/session/journal"
-	"github.com/rigdeck/rigdeck/internal/analysis"
-	"github.com/rigdeck/rigdeck/internal/machine"
-	"github.com/rigdeck/rigdeck/internal/trace"
+	"github.com/rigdeck/rigdeck/core/session/trace"
+	"github.com/rigdeck/rigdeck/core/session/view"
 	"github.com/rigdeck/rigdeck/tui/internal/ink"
 )
 
 // Definitions returns the pane that shows who may start whom.
 func Definitions() Pane {
-	return ofRig("Definitions", func(state *machine.State) []ink.Block {
+	return ofRig("Definitions", func(state *view.State) []ink.Block {
 		g := graph{state: state, drawn: map[identity.AgentName]bool{}}
 		for _, primer := range state.Rig.Primers {
 			g.draw(primer, "", "")
@@ -25,13 +25,13 @@ func Definitions() Pane {
 
 // Findings returns the pane that shows what `rigdeck check` finds in the rig.
 func Findings() Pane {
-	return ofRig("What check finds", func(state *machine.State) []ink.Block {
+	return ofRig("What check finds", func(state *view.State) []ink.Block {
 		return ink.Listing(analysis.Analyze(state.Rig).Lines())
 	})
 }
 
 // ofRig returns a pane that is written once for each rig.
-func ofRig(title string, write func(*machine.State) []ink.Block) Pane {
+func ofRig(title string, write func(*view.State) []ink.Block) Pane {
 	var rig *journal.Rig
 	var doc ink.Document
 	return &reader{write: func(s Scene) (string, ink.Document) {
@@ -44,7 +44,7 @@ func ofRig(title string, write func(*machine.State) []ink.Block) Pane {
 
 // graph draws the definitions as a tree, in which each shows its delegates once.
 type graph struct {
-	state  *machine.State
+	state  *view.State
 	drawn  map[identity.AgentName]bool
 	blocks []ink.Block
 }

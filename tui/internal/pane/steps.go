@@ -7,10 +7,9 @@ import (
 	"github.com/charmbracelet/bubbles/key"
 	tea "github.com/charmbracelet/bubbletea"
 
+	"github.com/rigdeck/rigdeck/core/scenario"
 	"github.com/rigdeck/rigdeck/core/session/journal"
-	"github.com/rigdeck/rigdeck/internal/machine"
-	"github.com/rigdeck/rigdeck/internal/play"
-	"github.com/rigdeck/rigdeck/internal/scenario"
+	"github.com/rigdeck/rigdeck/core/session/view"
 	"github.com/rigdeck/rigdeck/tui/internal/ink"
 	"github.com/rigdeck/rigdeck/tui/internal/keys"
 )
@@ -30,7 +29,7 @@ func (s Scene) steps() []scenario.Step {
 }
 
 // played returns the step's run, or nil if it has not begun.
-func (s Scene) played(i int) *machine.Step {
+func (s Scene) played(i int) *view.Step {
 	if i < len(s.State.Played) {
 		return s.State.Played[i]
 	}
@@ -81,13 +80,13 @@ func (s Scene) StepLine(i int) ink.Line {
 // subject is what a step is applied to, without what it expects.
 func subject(step *scenario.Step) string {
 	if step.Check == nil || len(step.Check.Want) == 0 {
-		return play.Summary(step)
+		return step.Summary()
 	}
 	bare := *step.Check
 	if bare.Want = nil; bare.Loop == "" && bare.Message == 0 && bare.Tool == 0 {
 		return "refusals"
 	}
-	return play.Summary(&scenario.Step{Check: &bare})
+	return (&scenario.Step{Check: &bare}).Summary()
 }
 
 func expectations(step *scenario.Step) []scenario.Expectation {
@@ -97,7 +96,7 @@ func expectations(step *scenario.Step) []scenario.Expectation {
 	return slices.Concat(step.Check.Want, step.Expect)
 }
 
-func verdict(want scenario.Expectation, played *machine.Step) ink.Line {
+func verdict(want scenario.Expectation, played *view.Step) ink.Line {
 	text := " " + want.Key + "=" + head(want.Value)
 	switch {
 	case played == nil || !played.Ended:

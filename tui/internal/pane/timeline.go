@@ -5,7 +5,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rigdeck/rigdeck/internal/machine"
+	"github.com/rigdeck/rigdeck/core/scenario/play"
+	"github.com/rigdeck/rigdeck/core/session/view"
 	"github.com/rigdeck/rigdeck/tui/internal/ink"
 	"github.com/rigdeck/rigdeck/tui/internal/tape"
 )
@@ -49,7 +50,7 @@ func (t *Timeline) View(s Scene, area Area) ink.Panel {
 
 // columnTime returns a round time for a column, so that the scale seldom changes.
 func columnTime(now time.Duration, columns int) time.Duration {
-	const most = machine.Forever / 1000
+	const most = play.Forever / 1000
 	for decade := 10 * time.Millisecond; decade < most; decade *= 10 {
 		for _, tenths := range []time.Duration{10, 15, 20, 25, 30, 40, 50, 60, 80} {
 			if step := decade * tenths / 10; now/step < time.Duration(columns) {
@@ -57,7 +58,7 @@ func columnTime(now time.Duration, columns int) time.Duration {
 			}
 		}
 	}
-	return machine.Forever / time.Duration(columns)
+	return play.Forever / time.Duration(columns)
 }
 
 func axis(step time.Duration, columns int) ink.Line {
@@ -69,7 +70,7 @@ func axis(step time.Duration, columns int) ink.Line {
 	return line
 }
 
-func lane(s Scene, l *machine.Loop, step time.Duration, columns int) ink.Line {
+func lane(s Scene, l *view.Loop, step time.Duration, columns int) ink.Line {
 	life := s.Tape.Lane(l)
 	stretches, troubles := life.StretchesUpTo(s.State.Seq), life.TroublesUpTo(s.State.Seq)
 	var line ink.Line

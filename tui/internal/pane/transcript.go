@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/rigdeck/rigdeck/core/loop"
-	"github.com/rigdeck/rigdeck/internal/machine"
+	"github.com/rigdeck/rigdeck/core/session/view"
 	"github.com/rigdeck/rigdeck/tui/internal/ink"
 )
 
@@ -65,14 +65,14 @@ func spaced(block ink.Block) ink.Block {
 	return block
 }
 
-func instructions(l *machine.Loop) ink.Block {
+func instructions(l *view.Loop) ink.Block {
 	if l.Spec().Instructions == "" {
 		return ink.Block{Head: ink.Faint.Of("no instructions")}
 	}
 	return ink.Block{Head: ink.Faint.Of("instructions"), Indent: 2, Text: l.Spec().Instructions, Tone: ink.Faint}
 }
 
-func speaker(l *machine.Loop, message *loop.Message) ink.Line {
+func speaker(l *view.Loop, message *loop.Message) ink.Line {
 	switch {
 	case message.Role == loop.RoleAssistant:
 		return ink.Accent.Of(string(l.ID.Short()))
@@ -88,12 +88,12 @@ func speaker(l *machine.Loop, message *loop.Message) ink.Line {
 	return ink.Strong.Of("user")
 }
 
-func underWay(s Scene, l *machine.Loop) ink.Block {
+func underWay(s Scene, l *view.Loop) ink.Block {
 	draft := s.Drafts[l.ID]
 	switch waits := s.waitsOn(l); {
-	case l.Stage == machine.CallingModel && draft.Text != "":
+	case l.Stage == view.CallingModel && draft.Text != "":
 		return ink.Block{Head: ink.Warn.Of("… provisional, not yet committed"), Indent: 2, Text: draft.Text, Tone: ink.Faint}
-	case l.Stage == machine.CallingModel && draft.Retry != "":
+	case l.Stage == view.CallingModel && draft.Retry != "":
 		return ink.Block{Head: ink.Warn.Of("↻ retrying; i interrupts"), Indent: 2, Text: draft.Retry}
 	case waits != nil:
 		return ink.Block{Head: ink.Join(ink.Faint.Of("… waits on "), waits)}

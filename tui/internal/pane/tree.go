@@ -1,7 +1,7 @@
 package pane
 
 import (
-	"github.com/rigdeck/rigdeck/internal/machine"
+	"github.com/rigdeck/rigdeck/core/session/view"
 	"github.com/rigdeck/rigdeck/tui/internal/ink"
 )
 
@@ -37,7 +37,7 @@ func (t *Tree) View(s Scene, area Area) ink.Panel {
 	return ink.Panel{Title: "Tree", Note: t.found.note(len(s.State.Loops), "loop"), Lines: lines}
 }
 
-func troubleSign(s Scene, l *machine.Loop) ink.Line {
+func troubleSign(s Scene, l *view.Loop) ink.Line {
 	if s.troubles(l) == 0 {
 		return nil
 	}

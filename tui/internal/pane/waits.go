@@ -1,14 +1,14 @@
 package pane
 
 import (
-	"github.com/rigdeck/rigdeck/internal/machine"
-	"github.com/rigdeck/rigdeck/internal/trace"
+	"github.com/rigdeck/rigdeck/core/session/trace"
+	"github.com/rigdeck/rigdeck/core/session/view"
 	"github.com/rigdeck/rigdeck/tui/internal/ink"
 	"github.com/rigdeck/rigdeck/tui/internal/tape"
 )
 
 // waitsOn says what a loop waits for, and since how long.
-func (s Scene) waitsOn(l *machine.Loop) ink.Line {
+func (s Scene) waitsOn(l *view.Loop) ink.Line {
 	doing := s.Tape.Lane(l).Doing(s.State.Seq)
 	if l.HeldBack() {
 		return ink.Plain.Of("its parent's write")
@@ -34,7 +34,7 @@ func (s Scene) waitsOn(l *machine.Loop) ink.Line {
 	return ink.Join(what, ink.Faint.Of(" "+ink.Lapse(s.Now-doing.Since)))
 }
 
-func (s Scene) modelCall(l *machine.Loop) ink.Line {
+func (s Scene) modelCall(l *view.Loop) ink.Line {
 	switch draft := s.Drafts[l.ID]; {
 	case draft.Retry != "":
 		return ink.Warn.Of("↻ " + draft.Retry)
@@ -48,7 +48,7 @@ func (s Scene) modelCall(l *machine.Loop) ink.Line {
 	return ink.Plain.Of("model")
 }
 
-func awaited(l *machine.Loop, doing tape.Stretch) ink.Line {
+func awaited(l *view.Loop, doing tape.Stretch) ink.Line {
 	if doing.Call >= len(l.Calls) {
 		return ink.Plain.Of(trace.Count(doing.Awaited, "hand-back"))
 	}
@@ -63,18 +63,18 @@ func awaited(l *machine.Loop, doing tape.Stretch) ink.Line {
 }
 
 // troubles counts a loop's refusals, failures and timeouts so far.
-func (s Scene) troubles(l *machine.Loop) int { return len(s.Tape.Lane(l).TroublesUpTo(s.State.Seq)) }
+func (s Scene) troubles(l *view.Loop) int { return len(s.Tape.Lane(l).TroublesUpTo(s.State.Seq)) }
 
 // NeedsAttention reports whether a loop has had trouble, or cannot go on as it is.
-func (s Scene) NeedsAttention(l *machine.Loop) bool { return s.stuck(l) || s.troubles(l) > 0 }
+func (s Scene) NeedsAttention(l *view.Loop) bool { return s.stuck(l) || s.troubles(l) > 0 }
 
-func (s Scene) stuck(l *machine.Loop) bool {
+func (s Scene) stuck(l *view.Loop) bool {
 	activity := s.Tape.Lane(l).Doing(s.State.Seq).Activity
 	return activity == tape.Approval || s.Stalled && (activity == tape.Model || activity == tape.Tool) || s.Drafts[l.ID].Retry != ""
 }
 
 // Concern says why a loop needs attention.
-func (s Scene) Concern(l *machine.Loop) ink.Line {
+func (s Scene) Concern(l *view.Loop) ink.Line {
 	if s.stuck(l) {
 		return ink.Join(ink.Plain.Of("waits on "), s.waitsOn(l))
 	}
@@ -86,7 +86,7 @@ func (s Scene) Concern(l *machine.Loop) ink.Line {
 
 // Find returns the next loop after the selected one that is wanted, going round the
 // tree and ending with the selected loop itself. It returns nil if there is none.
-func (s Scene) Find(wanted func(*machine.Loop) bool) *machine.Loop {
+func (s Scene) Find(wanted func(*view.Loop) bool) *view.Loop {
 	var whole outline
 	for l := s.Selected; ; {
 		if l = whole.next(s, l); l == nil {
@@ -101,4 +101,4 @@ func (s Scene) Find(wanted func(*machine.Loop) bool) *machine.Loop {
 }
 
 // Neighbour returns the loop that many rows below the selected one.
-func (s Scene) Neighbour(rows int) *machine.Loop { return new(outline).move(s, rows) }
+func (s Scene) Neighbour(rows int) *view.Loop { return new(outline).move(s, rows) }

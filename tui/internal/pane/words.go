@@ -3,7 +3,7 @@ package pane
 import (
 	"github.com/rigdeck/rigdeck/core/loop"
 	"github.com/rigdeck/rigdeck/core/session/journal"
-	"github.com/rigdeck/rigdeck/internal/machine"
+	"github.com/rigdeck/rigdeck/core/session/view"
 	"github.com/rigdeck/rigdeck/tui/internal/ink"
 )
 
@@ -38,7 +38,7 @@ func deliveryWord(delivery journal.Delivery) ink.Line {
 }
 
 // shortName returns a loop's name among its siblings, with its mode.
-func shortName(l *machine.Loop) string {
+func shortName(l *view.Loop) string {
 	if l.Mode != "" {
 		return string(l.ID.Short()) + " (" + string(l.Mode) + ")"
 	}

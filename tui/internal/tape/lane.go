@@ -6,7 +6,7 @@ import (
 
 	"github.com/rigdeck/rigdeck/core/identity"
 	"github.com/rigdeck/rigdeck/core/session/journal"
-	"github.com/rigdeck/rigdeck/internal/machine"
+	"github.com/rigdeck/rigdeck/core/session/view"
 )
 
 // Activity is what a loop spends its time on.
@@ -55,7 +55,7 @@ type Lane struct {
 }
 
 // Lane returns the life of a loop of the state.
-func (t *Tape) Lane(l *machine.Loop) *Lane {
+func (t *Tape) Lane(l *view.Loop) *Lane {
 	if lane := t.lanes[l.ID]; lane != nil {
 		return lane
 	}
@@ -85,7 +85,7 @@ func (t *Tape) survey(decision []journal.Event) {
 	if t.lanes == nil {
 		t.lanes, t.asking = map[identity.LoopID]*Lane{}, map[identity.ToolID]bool{}
 	}
-	var touched []*machine.Loop
+	var touched []*view.Loop
 	touch := func(id identity.LoopID) *Lane {
 		l := t.State().Loop(id)
 		if l == nil {
@@ -157,13 +157,13 @@ func Troubled(event journal.Event) (identity.LoopID, bool) {
 	return "", false
 }
 
-func (l *Lane) tally(message *machine.Message, change int) {
+func (l *Lane) tally(message *view.Message, change int) {
 	if l.pending += change; message.Path == journal.PathCall {
 		l.blocking += change
 	}
 }
 
-func (l *Lane) note(of *machine.Loop, state *machine.State) {
+func (l *Lane) note(of *view.Loop, state *view.State) {
 	for l.call < len(of.Calls) && of.Calls[l.call].Waits == nil && of.Calls[l.call].Outcome != journal.ToolRunning &&
 		of.Calls[l.call].Outcome != journal.ToolAsking {
 		l.call++
@@ -181,19 +181,19 @@ func (l *Lane) note(of *machine.Loop, state *machine.State) {
 	l.stretches = append(l.stretches, now)
 }
 
-func (l *Lane) activity(of *machine.Loop) Activity {
+func (l *Lane) activity(of *view.Loop) Activity {
 	switch {
 	case of.Closed():
 		return Closed
 	case l.asking > 0:
 		return Approval
-	case of.Stage == machine.CallingModel:
+	case of.Stage == view.CallingModel:
 		return Model
-	case of.Stage == machine.AwaitingSlot:
+	case of.Stage == view.AwaitingSlot:
 		return Slot
 	case of.State() == journal.LoopWaiting:
 		return Children
-	case of.Stage == machine.RunningCalls:
+	case of.Stage == view.RunningCalls:
 		return Tool
 	}
 	return Idle

@@ -5,13 +5,13 @@ package tape
 import (
 	"github.com/rigdeck/rigdeck/core/identity"
 	"github.com/rigdeck/rigdeck/core/session/journal"
-	"github.com/rigdeck/rigdeck/internal/machine"
-	"github.com/rigdeck/rigdeck/internal/trace"
+	"github.com/rigdeck/rigdeck/core/session/trace"
+	"github.com/rigdeck/rigdeck/core/session/view"
 )
 
 // Tape shows the present until it is wound back. The zero value is empty.
 type Tape struct {
-	history machine.History
+	history view.History
 	rewound bool
 	damage  error
 	// surveyed is how far the lanes have been worked out.
@@ -36,7 +36,7 @@ func (t *Tape) Damage() error { return t.damage }
 
 // State returns the session at the head, or nil if no event is sound. Hold on to ids
 // rather than its pointers.
-func (t *Tape) State() *machine.State { return t.history.State() }
+func (t *Tape) State() *view.State { return t.history.State() }
 
 // Events returns the whole journal, also what comes after the head.
 func (t *Tape) Events() []journal.Event { return t.history.Events() }

@@ -1,0 +1,116 @@
+// Package importer makes a rig of other tools' agents: docker-agent team files,
+// and Claude Code subagent files. What a rig cannot say exactly is dropped rather
+// than widened, and no authority is ever set to allow.
+package importer
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+
+	"github.com/rigdeck/rigdeck/core/identity"
+	"github.com/rigdeck/rigdeck/core/loop"
+	"github.com/rigdeck/rigdeck/core/scenario"
+	"github.com/rigdeck/rigdeck/rigfile"
+)
+
+// Result is an imported rig.
+type Result struct {
+	Rig scenario.Rig
+	// Notes lists all that was dropped or guessed, by file and line.
+	Notes rigfile.Problems
+}
+
+// Import reads a file, or the files in a folder tree. A file that cannot be used
+// is a note, unless none can: then the error is rigfile.Problems.
+func Import(path string) (Result, error) {
+	im := &importer{models: newCatalog[scenario.Model](), servers: newCatalog[scenario.Server](), secrets: newSecrets()}
+	im.read(path)
+	var result Result
+	if len(im.pool)+len(im.teams) > 0 {
+		var err error
+		if result.Rig, err = im.assemble(path); err != nil {
+			return Result{}, rigfile.Problems{{File: path, Message: err.Error()}}
+		}
+	}
+	slices.SortStableFunc(im.notes, func(a, b rigfile.Problem) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line))
+	})
+	for _, note := range im.notes {
+		note.Message = im.secrets.mask(note.Message)
+		result.Notes = append(result.Notes, note)
+	}
+	if result.Notes = slices.Compact(result.Notes); len(result.Rig.Loops) == 0 {
+		return Result{}, result.Notes
+	}
+	return result, nil
+}
+
+// importer gathers what the files of one import hold.
+type importer struct {
+	// pool holds the Claude Code agents. Each of teams is one docker-agent file's
+	// agents, with its root first.
+	pool  []*agent
+	teams [][]*agent
+
+	models  *catalog[scenario.Model]
+	servers *catalog[scenario.Server]
+	secrets *secrets
+	notes   rigfile.Problems
+	// included holds the files that were read as an agent's instruction.
+	included []string
+}
+
+// agent is a loop that still has its source's name, and knows its delegates by theirs.
+type agent struct {
+	scenario.Loop
+	spot
+	wants []*yaml.Node
+}
+
+// spot is a place in a source, and the agent that it belongs to, if any.
+type spot struct {
+	*importer
+	file         string
+	line, column int
+	subject      string
+}
+
+// at moves the spot to a node, unless that is absent.
+func (s spot) at(n *yaml.Node) spot {
+	if n != nil {
+		s.line, s.column = n.Line, n.Column
+	}
+	return s
+}
+
+func (s spot) note(format string, values ...any) {
+	message := fmt.Sprintf(format, values...)
+	if s.subject != "" {
+		message = s.subject + ": " + message
+	}
+	s.notes = append(s.notes, rigfile.Problem{File: s.file, Line: s.line, Column: s.column, Message: message})
+}
+
+// dropRest notes the keys of a record that nothing has taken.
+func (s spot) dropRest(r *record, of string) {
+	if rest := r.rest(); len(rest) > 0 {
+		s.at(rest[0].key).note("dropped %s%s: no counterpart", keyNames(rest), of)
+	}
+}
+
+func keyNames(fields []*field) string {
+	names := make([]string, len(fields))
+	for i, f := range fields {
+		names[i] = f.key.Value
+	}
+	return strings.Join(names, ", ")
+}
+
+func (s spot) newAgent(name string) *agent {
+	s.subject = name
+	return &agent{Loop: scenario.Loop{Settings: loop.Settings{Name: identity.AgentName(name)}}, spot: s}
+}

@@ -1,0 +1,45 @@
+package cmd
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rigdeck/rigdeck/core/identity"
+	"github.com/rigdeck/rigdeck/core/scenario/record"
+	"github.com/rigdeck/rigdeck/core/session/journal"
+	"github.com/rigdeck/rigdeck/persist"
+	"github.com/rigdeck/rigdeck/rigfile"
+	"github.com/rigdeck/rigdeck/rigfile/snapshot"
+)
+
+func (a *app) exportCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "export ID",
+		Short: "Print a scenario that replays a session offline",
+		Long: "Print a scenario with the session's replies, tool results, timings and operator steps, and with\n" +
+			"expectations of its outcomes. It replays with no key and no side effect.",
+		Example: "  rigdeck sessions export 3fa9 --out review.yaml && rigdeck test review.yaml",
+	}
+	out := command.Flags().String("out", "", "write the scenario to `FILE`, and its golden beside it; neither may exist")
+	return a.onSession(command, func(ctx context.Context, store persist.Store, id identity.SessionID) error {
+		events, err := journal.ReadAll(ctx, store, id)
+		if err != nil {
+			return err
+		}
+		s, err := record.Scenario(events, rigfile.Reread)
+		if err != nil {
+			return err
+		}
+		text := rigfile.Write(s)
+		if *out == "" {
+			_, _ = a.stdout.Write(text) // the error is kept for Main
+			return nil
+		}
+		golden, err := snapshot.Take(ctx, s)
+		if err != nil {
+			return err
+		}
+		return a.createFiles(newFile{*out, text}, newFile{snapshot.GoldenPath(*out, ""), golden.Trace})
+	})
+}

@@ -1,0 +1,66 @@
+package cmd
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/muesli/cancelreader"
+	"golang.org/x/term"
+
+	"github.com/rigdeck/rigdeck/internal/plain"
+)
+
+func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
+
+// hasTerminal reports whether the workbench can run.
+func hasTerminal() bool { return isTerminal(os.Stdin) && isTerminal(os.Stdout) }
+
+// canAsk reports whether a person can see a question and answer it.
+func canAsk() bool { return isTerminal(os.Stdin) && isTerminal(os.Stderr) }
+
+// readingTime is how long a question is on screen before it takes an answer. A key
+// that comes sooner was meant for the question before, or for none.
+const readingTime = 400 * time.Millisecond
+
+// confirm shows the subject, which may hold foreign text, and then asks a yes-or-no
+// question about it. Where nobody can answer, the answer is no. One question may be
+// open at a time.
+func (a *app) confirm(ctx context.Context, subject, question string) bool {
+	if !canAsk() {
+		return false
+	}
+	defer a.curtain.draw()()
+	fmt.Fprint(os.Stderr, plain.Block(subject))
+	answer, err := ask(ctx, question+" [y/N] ")
+	if ctx.Err() != nil {
+		fmt.Fprintln(os.Stderr, "(withdrawn)")
+	} else if err != nil {
+		fmt.Fprintf(os.Stderr, "(no answer: %v)\n", err)
+	}
+	answer = strings.ToLower(strings.TrimSpace(answer))
+	return err == nil && (answer == "y" || answer == "yes")
+}
+
+// ask returns the first line that is typed, all of it, after the prompt has appeared.
+func ask(ctx context.Context, prompt string) (string, error) {
+	select {
+	case <-time.After(readingTime):
+	case <-ctx.Done():
+		return "", ctx.Err()
+	}
+	keyboard, err := cancelreader.NewReader(os.Stdin)
+	if err != nil {
+		return "", err
+	}
+	defer keyboard.Close() //nolint:errcheck // only read
+	defer context.AfterFunc(ctx, func() { keyboard.Cancel() })()
+	if err := discardTyped(os.Stdin); err != nil {
+		return "", err
+	}
+	fmt.Fprint(os.Stderr, "\r", prompt)
+	return bufio.NewReader(keyboard).ReadString('\n')
+}

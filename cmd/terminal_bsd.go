@@ -1,0 +1,14 @@
+//go:build unix && !linux
+
+package cmd
+
+import (
+	"os"
+
+	"golang.org/x/sys/unix"
+)
+
+// discardTyped drops what a terminal holds of keys that nobody has read, half a line too.
+func discardTyped(terminal *os.File) error {
+	return unix.IoctlSetPointerInt(int(terminal.Fd()), unix.TIOCFLUSH, unix.TCIFLUSH)
+}

@@ -1,0 +1,178 @@
+package live
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/rigdeck/rigdeck/core/identity"
+	"github.com/rigdeck/rigdeck/core/internal/driver"
+	"github.com/rigdeck/rigdeck/core/internal/machine"
+	"github.com/rigdeck/rigdeck/core/internal/subagent"
+	"github.com/rigdeck/rigdeck/core/loop"
+	"github.com/rigdeck/rigdeck/core/session/journal"
+	"github.com/rigdeck/rigdeck/core/session/view"
+	"github.com/rigdeck/rigdeck/internal/secret"
+)
+
+type modeKey struct {
+	agent identity.AgentName
+	mode  identity.ModeName
+}
+
+// binding is a mode with its servers' tools resolved. It never changes.
+type binding struct {
+	loop.Mode
+	specs []loop.ToolSpec
+	tools map[string]loop.Tool
+}
+
+func (b *binding) add(spec loop.ToolSpec, tool loop.Tool) {
+	b.specs, b.tools[spec.Name] = append(b.specs, spec), tool
+}
+
+// offer returns the tools that l's authority does not deny.
+func (b *binding) offer(l *view.Loop) []loop.ToolSpec {
+	denied := func(spec loop.ToolSpec) bool {
+		return spec.Capability != "" && l.Authority(spec.Capability).Permission == loop.Deny
+	}
+	if !slices.ContainsFunc(b.specs, denied) {
+		return slices.Clip(b.specs)
+	}
+	return slices.DeleteFunc(slices.Clone(b.specs), denied)
+}
+
+// Open starts the rig's tool servers and binds every mode. It keeps config.Rig, and
+// completes it. If it fails, it leaves nothing running.
+func Open(ctx context.Context, config Config) (*World, error) {
+	w := &World{
+		config: config, ctx: context.WithoutCancel(ctx), bindings: map[modeKey]*binding{}, secrets: secretsOf(config),
+		wake: make(chan struct{}, 1), tasks: map[journal.Seq]*task{}, previews: map[identity.ToolID]string{},
+	}
+	data := map[identity.AgentName]*journal.Definition{}
+	for i := range w.config.Rig.Loops {
+		described := &w.config.Rig.Loops[i]
+		data[described.Name], described.Description = described, w.Redact(described.Description)
+		for j, mode := range described.Modes {
+			described.Modes[j].Description, described.Modes[j].Instructions = w.Redact(mode.Description), w.Redact(mode.Instructions)
+		}
+	}
+	served := map[string][]loop.Tool{}
+	for _, definition := range w.config.Definitions {
+		var delegates []*journal.Definition
+		for _, name := range definition.Delegates() {
+			delegates = append(delegates, data[name])
+		}
+		for _, mode := range definition.Modes() {
+			bound, err := w.bind(ctx, mode, served)
+			if err != nil {
+				return nil, errors.Join(err, w.Close())
+			}
+			// Only a server that is open can say which of its tools are ordered.
+			for _, spec := range bound.specs[len(mode.Tools):] {
+				if described := data[definition.Name()].Mode(mode.Name); spec.Ordered {
+					described.Ordered = append(described.Ordered, spec.Name)
+				}
+			}
+			if len(delegates) > 0 {
+				bound.specs = append(bound.specs, subagent.Spec(data[definition.Name()], delegates))
+			}
+			w.bindings[modeKey{definition.Name(), mode.Name}] = bound
+		}
+	}
+	return w, nil
+}
+
+// Restore is Open for a saved session that d has taken over, and carries that on. It
+// starts no server for a rig that is not the session's.
+func Restore(ctx context.Context, d *driver.Driver, config Config, callersWait bool) (*World, error) {
+	if err := machine.CheckRig(d.State(), config.Rig); err != nil {
+		return nil, err
+	}
+	w, err := Open(ctx, config)
+	if err != nil {
+		return nil, err
+	}
+	d.SetWorld(w)
+	if err := d.Restore(machine.Restoration{Rig: config.Rig, CallersWait: callersWait}); err != nil {
+		_ = w.Close() // err says more
+		return nil, err
+	}
+	return w, nil
+}
+
+func secretsOf(config Config) *secret.Set {
+	secrets := secret.NewSet(nil, config.Secrets)
+	for _, definition := range config.Definitions {
+		for _, mode := range definition.Modes() {
+			if holder, holds := mode.Client.(loop.SecretHolder); holds {
+				secrets.AddAll(holder.Secrets())
+			}
+			for _, use := range mode.Servers {
+				if holder, holds := use.Server.(loop.SecretHolder); holds {
+					secrets.AddAll(holder.Secrets())
+				}
+			}
+		}
+	}
+	return secrets
+}
+
+func (w *World) bind(ctx context.Context, mode loop.Mode, served map[string][]loop.Tool) (*binding, error) {
+	mode.Instructions = w.Redact(mode.Instructions)
+	bound := &binding{Mode: mode, tools: map[string]loop.Tool{}}
+	for _, tool := range mode.Tools {
+		bound.add(tool.Spec(), tool)
+	}
+	for _, use := range mode.Servers {
+		server := use.Server.Name()
+		if _, open := served[server]; !open {
+			toolset, err := use.Server.Open(ctx)
+			if err != nil {
+				return nil, fmt.Errorf("tool server %s: %w", server, err)
+			}
+			w.toolsets, served[server] = append(w.toolsets, toolset), toolset.Tools()
+		}
+		var names []string
+		for _, tool := range served[server] {
+			spec := tool.Spec()
+			if names = append(names, spec.Name); len(use.Only) == 0 || slices.Contains(use.Only, spec.Name) {
+				spec.Name, spec.Capability = server+loop.ServerSeparator+spec.Name, loop.Capability(server)
+				bound.add(spec, tool)
+			}
+		}
+		for _, wanted := range use.Only {
+			if !slices.Contains(names, wanted) {
+				return nil, fmt.Errorf("tool server %s has no tool %q; it has %s", server, wanted, strings.Join(names, ", "))
+			}
+		}
+	}
+	return bound, nil
+}
+
+// closeTimeout bounds the wait for cancelled calls, so that one which ignores its
+// context cannot hold a shutdown up for ever.
+const closeTimeout = 3 * time.Second
+
+// Close cancels every call, waits for them, and then closes the tool servers.
+func (w *World) Close() error {
+	w.dropAll()
+	returned := make(chan struct{})
+	go func() {
+		w.running.Wait()
+		close(returned)
+	}()
+	select {
+	case <-returned:
+	case <-time.After(closeTimeout):
+	}
+	var failures []error
+	for _, toolset := range w.toolsets {
+		failures = append(failures, toolset.Close())
+	}
+	w.toolsets = nil
+	return errors.Join(failures...)
+}

@@ -1,0 +1,184 @@
+package live
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/rigdeck/rigdeck/core/internal/agenda"
+	"github.com/rigdeck/rigdeck/core/internal/machine"
+	"github.com/rigdeck/rigdeck/core/loop"
+	"github.com/rigdeck/rigdeck/core/session/journal"
+)
+
+// task is a job that runs a user's code on a goroutine.
+type task struct {
+	job      machine.Job
+	cancel   context.CancelFunc
+	reply    loop.Reply
+	result   string
+	err      error
+	cause    string // err's text
+	returned sync.WaitGroup
+}
+
+// Start implements driver.World.
+func (w *World) Start(job machine.Job) {
+	switch job.Kind {
+	case machine.ModelJob:
+		w.callModel(job)
+	case machine.ToolJob:
+		w.callTool(job)
+	case machine.ApprovalJob:
+		w.ask(job)
+	default:
+		w.timers.Add(agenda.Item[struct{}]{Job: job, Due: job.Due})
+	}
+}
+
+// Drop implements driver.World.
+func (w *World) Drop(job journal.Seq) {
+	w.timers.Remove(job)
+	if t := w.tasks[job]; t != nil {
+		delete(w.tasks, job)
+		t.cancel()
+	}
+}
+
+func (w *World) dropAll() {
+	w.timers = agenda.Agenda[struct{}]{}
+	for job := range w.tasks {
+		w.Drop(job)
+	}
+}
+
+func (w *World) callModel(job machine.Job) {
+	l := job.Loop
+	bound := w.bindings[modeKey{l.Agent.Name, l.Mode}]
+	request := loop.Request{
+		Loop: l.ID, Agent: l.Agent.Name, Mode: l.Mode, Provenance: l.Provenance,
+		Model: bound.Model, Instructions: bound.Instructions,
+		Messages: slices.Clip(l.Transcript), Tools: bound.offer(l),
+	}
+	if request.Model.Temperature != nil {
+		request.Model.Temperature = new(*request.Model.Temperature)
+	}
+	w.spawn(job, nil, func(ctx context.Context, t *task) (err error) {
+		if watch := w.config.Progress; watch != nil {
+			request.Progress = func(progress loop.Progress) {
+				if ctx.Err() == nil {
+					watch(request.Loop, progress)
+				}
+			}
+		}
+		t.reply, err = bound.Client.Infer(ctx, request)
+		// The reply becomes history, and the client may reuse its buffers.
+		t.reply.Reasoning, t.reply.Calls = slices.Clone(t.reply.Reasoning), slices.Clone(t.reply.Calls)
+		t.reply.Text = w.Redact(t.reply.Text)
+		for i := range t.reply.Calls {
+			call := &t.reply.Calls[i]
+			if len(call.Arguments) > 0 {
+				call.Arguments = []byte(w.Redact(string(call.Arguments)))
+			}
+		}
+		return err
+	})
+}
+
+func (w *World) callTool(job machine.Job) {
+	l, name := job.Loop, job.Call.Name
+	tool := w.bindings[modeKey{l.Agent.Name, l.Mode}].tools[name]
+	request := loop.ToolRequest{
+		Loop: l.ID, Provenance: l.Provenance, CallID: job.Call.ID, Arguments: slices.Clone(job.Call.Object()),
+		LoopBegan: w.state.Began.Add(l.StartedAt), Reply: l.ModelCalls, Preview: w.shownPreview(job.Call.Tool),
+	}
+	w.spawn(job, nil, func(ctx context.Context, t *task) (err error) {
+		if tool == nil {
+			return fmt.Errorf("the server has no tool %q", name)
+		}
+		t.result, err = tool.Call(ctx, request)
+		return err
+	})
+}
+
+func (w *World) ask(job machine.Job) {
+	if w.config.ManualApprovals && w.config.Approver == nil {
+		return
+	}
+	approval := job.Call.Approval()
+	t := w.spawn(job, w.lastAsked, func(ctx context.Context, _ *task) error {
+		if w.config.Approver == nil {
+			return journal.ErrNobodyToAsk
+		}
+		approval.Preview = w.Preview(approval)
+		return w.config.Approver(ctx, approval)
+	})
+	if w.config.AskInOrder {
+		w.lastAsked = t
+	}
+}
+
+// spawn begins a task, once the task before it, if there is one, has returned.
+func (w *World) spawn(job machine.Job, before *task, work func(context.Context, *task) error) *task {
+	ctx, cancel := context.WithCancel(w.ctx)
+	t := &task{job: job, cancel: cancel, err: errExited, cause: errExited.Error()}
+	w.tasks[job.ID] = t
+	w.running.Add(1)
+	t.returned.Add(1)
+	go func() {
+		defer w.running.Done()
+		defer t.returned.Done()
+		defer func() {
+			if value := recover(); value != nil {
+				t.err = panicked(value)
+				t.cause = t.err.Error()
+			}
+			w.Post(func(m *machine.Machine) { w.finish(m, t) })
+		}()
+		if before != nil {
+			if before.returned.Wait(); ctx.Err() != nil {
+				return // it was dropped meanwhile
+			}
+		}
+		if t.err = work(ctx, t); t.err != nil {
+			t.cause = t.err.Error()
+		}
+	}()
+	return t
+}
+
+// errExited is a task's error until its work returns, which after
+// runtime.Goexit it never does.
+var errExited = errors.New("the call ended its goroutine without returning")
+
+func panicked(value any) error {
+	if err, ok := value.(error); ok {
+		return fmt.Errorf("panic: %w", err)
+	}
+	return fmt.Errorf("panic: %v", value)
+}
+
+func (w *World) finish(m *machine.Machine, t *task) {
+	if w.tasks[t.job.ID] != t {
+		return // dropped, or from before a crash
+	}
+	w.Drop(t.job.ID)
+	t.result, t.cause = w.Redact(t.result), w.Redact(t.cause)
+	switch failed := t.err != nil; {
+	case t.job.Kind == machine.ModelJob && failed:
+		m.ModelFailed(t.job, t.cause, t.err, t.reply.Usage)
+	case t.job.Kind == machine.ModelJob:
+		m.Replied(t.job, t.reply)
+	case t.job.Kind == machine.ToolJob && failed:
+		m.ToolReturned(t.job, strings.TrimPrefix(t.result+"\n"+t.cause, "\n"), true)
+	case t.job.Kind == machine.ToolJob:
+		m.ToolReturned(t.job, t.result, false)
+	case failed:
+		m.Deny(t.job, t.cause)
+	default:
+		m.Approve(t.job)
+	}
+}

@@ -1,0 +1,35 @@
+package machine
+
+import (
+	"time"
+
+	"github.com/rigdeck/rigdeck/core/session/journal"
+	"github.com/rigdeck/rigdeck/core/session/view"
+)
+
+// The calls of a reply are all decided at once, but each begins only when the writes
+// before it have ended. Until then it is held: its tool does not run, no approver is
+// asked about it, and the child that it addresses does not take its message up.
+
+// release lets l's held calls go on, up to and including the next write among them.
+func (m *Machine) release(l *view.Loop) {
+	for len(l.Held) > 0 && l.Writing == 0 {
+		call := l.Held[0]
+		released := releaseOf(call, m.now)
+		if m.emit(&released); call.Unfinished() {
+			m.begin(JobOf(call))
+		} else if released.Message != 0 {
+			m.affect(call.Sent.To)
+		}
+	}
+}
+
+func releaseOf(c *view.Call, now time.Duration) journal.CallReleased {
+	released := journal.CallReleased{Loop: c.Loop.ID}
+	if c.Outcome == journal.ToolRunning {
+		released.Tool, released.Waited = c.Tool, now-c.Since
+	} else if c.Sent != nil && c.Sent.Pending() {
+		released.Message, released.Waited = c.Sent.ID, now-c.Since
+	}
+	return released
+}

@@ -1,0 +1,184 @@
+// Package sim is the world of a scenario: a virtual clock, and a script in place
+// of models and tools. The same inputs give the same run on any machine.
+package sim
+
+import (
+	"context"
+	"time"
+
+	"github.com/rigdeck/rigdeck/core/identity"
+	"github.com/rigdeck/rigdeck/core/internal/agenda"
+	"github.com/rigdeck/rigdeck/core/internal/machine"
+	"github.com/rigdeck/rigdeck/core/loop"
+	"github.com/rigdeck/rigdeck/core/scenario"
+	"github.com/rigdeck/rigdeck/core/session/journal"
+	"github.com/rigdeck/rigdeck/core/session/view"
+)
+
+// FlakyCause is the error of a flaky call that was chosen to fail.
+const FlakyCause = "flaky: the call failed"
+
+// Choice is how one scripted model or tool call goes.
+type Choice struct {
+	After time.Duration
+	Order int
+	// Fail makes the call fail with FlakyCause.
+	Fail bool
+}
+
+// Config says how a World departs from its script. The zero value does not.
+type Config struct {
+	// Vary chooses how a call goes, in place of the low end of its range. It is
+	// asked again when a call is made again after a crash.
+	Vary func(job machine.Job, timing scenario.Timing) Choice
+	// ByHand leaves the model calls of loops that have no script for Answer.
+	ByHand bool
+	// Unattended denies approvals, which otherwise wait for an operator.
+	Unattended bool
+}
+
+// World implements driver.World.
+type World struct {
+	config Config
+	script *Script
+	now    time.Duration
+	agenda agenda.Agenda[ending]
+	// answers holds each loop's last entry that was given by hand.
+	answers map[identity.LoopID]answer
+}
+
+type answer struct {
+	nth int
+	entry
+}
+
+// ending is how a scheduled model or tool call ends.
+type ending struct {
+	entry *entry
+	call  *scenario.Call
+	flake bool
+}
+
+// New returns a world at time zero.
+func New(script *Script, config Config) *World { return &World{config: config, script: script} }
+
+// Attach implements driver.World.
+func (w *World) Attach(state *view.State, down time.Duration) time.Time {
+	w.agenda, w.now = agenda.Agenda[ending]{}, machine.After(max(w.now, state.Now), down)
+	return time.Time{}
+}
+
+// Now implements driver.World.
+func (w *World) Now() time.Duration { return w.now }
+
+// Input implements driver.World.
+func (w *World) Input(m *machine.Machine) { m.At(w.now) }
+
+// Drop implements driver.World.
+func (w *World) Drop(job journal.Seq) { w.agenda.Remove(job) }
+
+// Busy implements driver.World.
+func (w *World) Busy() bool { return w.agenda.First() != nil }
+
+// Scheduled reports whether the job will end by itself.
+func (w *World) Scheduled(job machine.Job) bool { return w.agenda.Has(job.ID) }
+
+// Start implements driver.World.
+func (w *World) Start(job machine.Job) {
+	switch l := job.Loop; job.Kind {
+	case machine.ModelJob:
+		if !w.config.ByHand || w.script.Covers(l) {
+			e := w.script.entry(l, l.ModelCalls)
+			w.schedule(job, e.Timing, l.Lost, ending{entry: e})
+		}
+	case machine.ToolJob:
+		c := w.scriptedCall(job.Call)
+		w.schedule(job, c.Timing, job.Call.Lost, ending{call: c})
+	case machine.ApprovalJob:
+		if w.config.Unattended {
+			w.agenda.Add(agenda.Item[ending]{Job: job, Due: w.now})
+		}
+	default:
+		w.agenda.Add(agenda.Item[ending]{Job: job, Due: job.Due})
+	}
+}
+
+func (w *World) scriptedCall(made *view.Call) *scenario.Call {
+	l, nth := made.Loop, made.Loop.ModelCalls-1
+	e := w.script.entry(l, nth)
+	if given, ok := w.answers[l.ID]; ok && given.nth == nth {
+		e = &given.entry
+	}
+	if c := e.calls.at(made.Index); c != nil && c.Tool == made.Name {
+		return c.Call
+	}
+	// The reply was given by hand, in an earlier process.
+	return &scenario.Call{Result: "ok"}
+}
+
+func (w *World) schedule(job machine.Job, timing scenario.Timing, lost int, how ending) {
+	if timing.Hang || lost < timing.Lost {
+		return
+	}
+	choice := Choice{After: timing.After.Low, Order: timing.Order}
+	if w.config.Vary != nil {
+		choice = w.config.Vary(job, timing)
+	}
+	how.flake = choice.Fail
+	w.agenda.Add(agenda.Item[ending]{Job: job, Due: machine.After(job.Since, choice.After), Order: choice.Order, Value: how})
+}
+
+// Answer makes given the end of l's model call in flight, due now, whatever the
+// script says.
+func (w *World) Answer(l *view.Loop, given scenario.Entry) {
+	if w.answers == nil {
+		w.answers = map[identity.LoopID]answer{}
+	}
+	compiled := compileEntry(&given)
+	w.answers[l.ID] = answer{nth: l.ModelCalls, entry: compiled}
+	w.agenda.Add(agenda.Item[ending]{Job: machine.ModelCallOf(l), Due: w.now, Value: ending{entry: &compiled}})
+}
+
+// Await implements driver.World. It feeds one input at a time.
+func (w *World) Await(_ context.Context, m *machine.Machine, until time.Duration) bool {
+	item := w.agenda.PopDue(until)
+	if item == nil {
+		if until != machine.Forever {
+			w.now = max(w.now, until)
+		}
+		return false
+	}
+	w.now = max(w.now, item.Due)
+	item.Value.feed(m.At(w.now), item.Job)
+	return true
+}
+
+func (e ending) feed(m *machine.Machine, job machine.Job) {
+	switch job.Kind {
+	case machine.ModelJob:
+		if cause := e.failure(e.entry.Fail); cause != "" {
+			m.ModelFailed(job, cause, nil, loop.Usage{Output: e.entry.Tokens})
+		} else if e.entry.Unordered {
+			m.RepliedUnordered(job, e.entry.reply())
+		} else {
+			m.Replied(job, e.entry.reply())
+		}
+	case machine.ToolJob:
+		if cause := e.failure(e.call.Error); cause != "" {
+			m.ToolReturned(job, cause, true)
+		} else {
+			m.ToolReturned(job, e.call.Result, false)
+		}
+	case machine.ApprovalJob:
+		m.Deny(job, journal.ErrNobodyToAsk.Error())
+	default:
+		m.Expire(job)
+	}
+}
+
+func (e ending) failure(scripted string) string {
+	if e.flake {
+		return FlakyCause
+	}
+	return scripted
+}

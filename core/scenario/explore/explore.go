@@ -1,0 +1,155 @@
+// Package explore searches for a run of a scenario that fails. It plays the
+// scenario under many seeds, each of which decides what the scenario lets vary,
+// and shrinks the first failure to the fewest departures from the ordinary run.
+package explore
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/rigdeck/rigdeck/core/internal/playback"
+	"github.com/rigdeck/rigdeck/core/scenario"
+)
+
+// DefaultRuns is enough to find a failure that uniform draws give once in 500
+// runs: see the shares of the styles in draw.go.
+const DefaultRuns = 20_000
+
+// Options say which runs to make.
+type Options struct {
+	// Runs is the number of runs over all shards. Zero means DefaultRuns or, with
+	// For, no bound.
+	Runs int
+	// For, unless zero, is the time after which no further run begins.
+	For  time.Duration
+	Seed uint64
+	// Shard, from 1, is the share of Shards to run. Zero values run all.
+	Shard, Shards int
+	// Workers is the number of goroutines. Zero means one for each core.
+	Workers int
+	// Done, if set, counts the runs that have ended, for another goroutine to show.
+	Done *atomic.Int64
+}
+
+// Result is what a search gave. It has a Finding or else a Summary.
+type Result struct {
+	OK bool `json:"ok"`
+	// Runs counts the runs made, up to the one that failed.
+	Runs int    `json:"runs"`
+	Seed uint64 `json:"seed"`
+	// Interrupted says that the search was stopped before its end.
+	Interrupted bool     `json:"interrupted,omitempty"`
+	Finding     *Finding `json:"finding,omitempty"`
+	Summary     *Summary `json:"summary,omitempty"`
+}
+
+// Search explores a scenario. Without For, its result depends only on the
+// scenario, Runs, Seed and the shard. If ctx ends, it returns what it has seen.
+func Search(ctx context.Context, s *scenario.Scenario, options Options) (*Result, error) {
+	plan, err := playback.Prepare(s)
+	if err != nil {
+		return nil, err
+	}
+	e := &explorer{plan: plan}
+	ordinary := e.trace(ctx, nil)
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	e.learn(ordinary)
+	if ordinary.fault != nil && ordinary.fault.kind != Stall {
+		return &Result{Seed: options.Seed, Finding: e.explain(ctx, ordinary)}, nil
+	}
+	return e.search(ctx, options), nil
+}
+
+// eventsAtOnce bounds the runs under way by their size, and so the memory that a
+// huge scenario takes on many cores.
+const eventsAtOnce = 4_000_000
+
+// search hands out a shard's runs in order, so every run before a failing one is
+// made too, and the first to fail is the same on any number of cores.
+type search struct {
+	*explorer
+	Options
+	began time.Time
+	taken atomic.Int64
+	// last is the highest number of a run that is still of use.
+	last atomic.Int64
+
+	mutex  sync.Mutex
+	failed *run
+	tally  *tally
+}
+
+func (e *explorer) search(ctx context.Context, options Options) *Result {
+	s := &search{explorer: e, Options: options, began: time.Now(), tally: newTally()}
+	s.Shard, s.Shards, s.Done = max(s.Shard, 1), max(s.Shards, 1), cmp.Or(s.Done, new(atomic.Int64))
+	if s.last.Store(int64(s.TotalRuns())); s.last.Load() == 0 {
+		s.last.Store(math.MaxInt64)
+	}
+	// Small runs leave so little on the heap that the collector would never rest.
+	// Nothing touches this, so it takes no memory.
+	defer runtime.KeepAlive(make([]byte, 32<<20))
+	var workers sync.WaitGroup
+	for range cmp.Or(s.Workers, min(runtime.GOMAXPROCS(0), 1+int(eventsAtOnce/e.ordinaryEvents))) {
+		workers.Go(func() { s.work(ctx) })
+	}
+	workers.Wait()
+
+	if s.failed == nil {
+		interrupted := ctx.Err() != nil
+		return &Result{OK: !interrupted, Runs: s.tally.runs, Seed: s.Seed, Interrupted: interrupted, Summary: s.tally.summary(e)}
+	}
+	number := int(s.last.Load())
+	finding := e.explain(ctx, e.shrink(ctx, s.failed))
+	finding.Run, finding.Seed, finding.Drawn = number, seedOf(s.Seed, number), len(s.failed.departures)
+	return &Result{Runs: (number-s.Shard)/s.Shards + 1, Seed: s.Seed, Finding: finding}
+}
+
+// TotalRuns returns the number of runs over all shards, or zero if only For bounds it.
+func (o Options) TotalRuns() int {
+	if o.Runs == 0 && o.For == 0 {
+		return DefaultRuns
+	}
+	return o.Runs
+}
+
+func (s *search) work(ctx context.Context) {
+	for s.For == 0 || time.Since(s.began) < s.For {
+		number := int64(s.Shard) + (s.taken.Add(1)-1)*int64(s.Shards)
+		if number > s.last.Load() || number < 0 {
+			return
+		}
+		r := s.sample(ctx, seedOf(s.Seed, int(number)))
+		if ctx.Err() != nil {
+			return
+		}
+		s.Done.Add(1)
+		s.note(number, r)
+	}
+}
+
+func (s *search) note(number int64, r *run) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	switch {
+	case r.fault == nil:
+		s.tally.add(&r.measures)
+	case number <= s.last.Load():
+		s.last.Store(number)
+		s.failed = r
+	}
+}
+
+// seedOf returns the seed of a search's nth run. The first has the search's own,
+// so a run can be repeated alone. The stride keeps nearby searches apart, and the
+// mask keeps seeds exact as JSON numbers.
+func seedOf(search uint64, number int) uint64 {
+	const stride, mask = 0x9e3779b97f4b, 1<<48 - 1
+	return search&^mask | (search+uint64(number-1)*stride)&mask
+}

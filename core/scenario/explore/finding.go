@@ -1,0 +1,115 @@
+package explore
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/rigdeck/rigdeck/core/identity"
+	"github.com/rigdeck/rigdeck/core/session/journal"
+	"github.com/rigdeck/rigdeck/core/session/trace"
+)
+
+// Finding is a run that fails, shrunk.
+type Finding struct {
+	Kind Kind `json:"kind"`
+	// Run is the number of the run that failed first, or zero for the ordinary one.
+	Run int `json:"run"`
+	// Seed is that run's own: a search of one run from it gives this finding.
+	Seed uint64 `json:"seed"`
+	// Drawn counts that run's departures before shrinking.
+	Drawn      int         `json:"drawn"`
+	Departures []Departure `json:"departures"`
+	// Trouble holds the first timeouts, failures and refusals that the ordinary run lacks.
+	Trouble  []string `json:"trouble,omitempty"`
+	Failures []string `json:"failures"`
+
+	run *run
+}
+
+// Departure is one way in which the failing run differs from the ordinary one.
+type Departure struct {
+	Change Change          `json:"change"`
+	Loop   identity.LoopID `json:"loop,omitempty"`
+	// ModelCall counts the loop's from 1, and ToolCall the calls in its reply.
+	ModelCall int     `json:"model_call,omitempty"`
+	ToolCall  int     `json:"tool_call,omitempty"`
+	AfterMS   float64 `json:"after_ms,omitempty"`
+	Order     int     `json:"order,omitempty"`
+	// Event is the one whose commit a crash follows.
+	Event journal.Seq `json:"event,omitempty"`
+	// Text says it all in words.
+	Text string `json:"text"`
+}
+
+const maxTrouble = 5
+
+func (e *explorer) explain(ctx context.Context, failed *run) *Finding {
+	f := &Finding{Kind: failed.fault.kind, Departures: []Departure{}, Failures: failed.fault.reasons, run: failed}
+	// A finding is explained even if the search has been told to stop.
+	traced := e.trace(context.WithoutCancel(ctx), failed.departures)
+	for _, d := range failed.departures {
+		f.Departures = append(f.Departures, traced.describe(d))
+	}
+	for _, event := range traced.events {
+		if text := trouble(event); len(f.Trouble) < maxTrouble && text != "" && !e.ordinaryTrouble[text] {
+			f.Trouble = append(f.Trouble, trace.Clock(event.At)+" "+text)
+		}
+	}
+	return f
+}
+
+func inWords(line trace.Line) string {
+	return strings.Join(strings.Fields(line.Loop+" "+line.Word+" "+line.Detail), " ")
+}
+
+// trouble returns an event in words if something went wrong for a loop in it.
+func trouble(event journal.Event) string {
+	if line := trace.Describe(event); line.Trouble && line.Loop != "" {
+		return inWords(line)
+	}
+	return ""
+}
+
+func (r *run) describe(d departure) Departure {
+	if d.change == Crash {
+		return Departure{Change: Crash, Event: d.seq, Text: fmt.Sprintf("the session crashes after event %d%s", d.seq, r.moment(d.seq))}
+	}
+	described := Departure{
+		Change: d.change, Loop: d.loop, ModelCall: d.nth + 1, ToolCall: d.call + 1, AfterMS: float64(d.after) / 1e6, Order: d.order,
+		Text: fmt.Sprintf("%s: model call %d", d.loop, d.nth+1),
+	}
+	if d.call != modelCall {
+		described.Text = fmt.Sprintf("%s: tool call %d of reply %d%s", d.loop, d.call+1, d.nth+1, r.toolName(d.site))
+	}
+	switch {
+	case d.change == Latency:
+		described.Text += fmt.Sprintf(" takes %s (of %s..%s)", d.after, d.span.Low, d.span.High)
+	case d.change == Flake:
+		described.Text += " fails (it is flaky)"
+	case d.order < 0:
+		described.Text += " ends ahead of other work due at the same instant"
+	default:
+		described.Text += " ends behind other work due at the same instant"
+	}
+	return described
+}
+
+// moment says what had last happened at an event.
+func (r *run) moment(seq journal.Seq) string {
+	for i := min(int(seq), len(r.events)) - 1; i >= 0; i-- {
+		if line := trace.Describe(r.events[i]); line.Word != "" {
+			return fmt.Sprintf(" (%s %s)", trace.Clock(r.events[i].At), inWords(line))
+		}
+	}
+	return ""
+}
+
+func (r *run) toolName(at site) string {
+	if l := r.player.State().Loop(at.loop); l != nil {
+		if _, call := isolate(r.plan.Script.Entry(l, at.nth).Calls, at.call, callTimes); call != nil {
+			return " (" + call.Tool + ")"
+		}
+	}
+	return ""
+}

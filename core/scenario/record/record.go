@@ -1,0 +1,100 @@
+// Package record turns a session's journal into a scenario that replays it
+// offline, and compares the journals of two sessions.
+//
+// A scenario is derived from what happened, not from the steps that caused it, so
+// one method serves every session: scripted, operated by hand, or live.
+package record
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/rigdeck/rigdeck/core/internal/playback"
+	"github.com/rigdeck/rigdeck/core/scenario"
+	"github.com/rigdeck/rigdeck/core/session/journal"
+	"github.com/rigdeck/rigdeck/core/session/report"
+)
+
+// forms goes from the easiest to read to the exact one.
+var forms = []form{
+	{grain: time.Millisecond},
+	{grain: time.Millisecond, ordered: true},
+	{grain: time.Nanosecond, ordered: true, stretch: true},
+}
+
+// Scenario returns a scenario that needs no other file, and that replays the
+// session to the same loops, messages, replies, tool calls and refusals. It ends
+// with checks on those. Scenario has played it as rigfile.Write prints it, and fails
+// rather than return one that ends otherwise.
+//
+// events is a journal from its first event on. A decision that it cuts in half is
+// left out, and so is the shutdown that closes a scenario's run.
+func Scenario(events []journal.Event, reread scenario.Reread) (*scenario.Scenario, error) {
+	r, err := read(withoutClosing(events))
+	if err != nil {
+		return nil, err
+	}
+	want, description := r.report(), "Recorded from a simulated session."
+	if r.state.Live {
+		description = "Recorded from a live session."
+	}
+	for _, f := range forms {
+		times := r.schedule(f)
+		if times.stretched && !f.stretch {
+			continue
+		}
+		s := &scenario.Scenario{
+			Name: cmp.Or(r.state.Title, "A recorded session"), Description: description,
+			Rig: r.rig.Rig, Script: r.script(times), Steps: r.steps(times),
+		}
+		s.Steps = append(s.Steps, checks(want)...)
+		if s, err = reread(s); err == nil {
+			err = replay(s, want)
+		}
+		if err == nil {
+			return s, nil
+		}
+	}
+	return nil, fmt.Errorf("no scenario can replay this session: %w", err)
+}
+
+// withoutClosing drops a last shutdown that ended no work, or that came right
+// after a scenario's last step: a run's report is taken before that one.
+func withoutClosing(events []journal.Event) []journal.Event {
+	for i := len(events) - 1; i > 0; i-- {
+		switch events[i].Body.(type) {
+		case *journal.SessionRestored:
+			return events
+		case *journal.ShutdownBegan:
+			ended, afterRun := events[i-1].Body.(*journal.RunEnded)
+			_, closed := events[len(events)-1].Body.(*journal.SessionClosed)
+			if events[i-1].Final && (afterRun && !ended.TakenOver || closed && i == len(events)-2) {
+				return events[:i]
+			}
+			return events
+		}
+	}
+	return events
+}
+
+// replay plays a scenario, and says how its end differs from want.
+func replay(s *scenario.Scenario, want report.Report) error {
+	ctx := context.Background()
+	player, err := playback.Start(ctx, s, playback.Options{Batch: true})
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(player.Run(ctx), player.Close()); err != nil {
+		return err
+	}
+	if found := Outcomes(want, player.Report()); len(found) > 0 {
+		return errors.New(found[0].String())
+	}
+	if failures := player.Failures(); len(failures) > 0 {
+		return errors.New(failures[0])
+	}
+	return nil
+}

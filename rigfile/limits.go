@@ -1,0 +1,29 @@
+package rigfile
+
+// What a file may hold. Each limit is far above real use, and keeps a mistake or
+// a hostile file from taking the machine.
+const (
+	// MaxFileBytes bounds the size of a file.
+	MaxFileBytes = 128 << 20
+	// MaxSeparators bounds a file's line ends, commas and opening brackets. The
+	// parser takes memory for each value, and these can be counted before it runs.
+	MaxSeparators = 4_000_000
+	// MaxNesting bounds how deep lists and mappings nest, through aliases too.
+	MaxNesting = 100
+	// MaxAliasValues bounds the values that all of a file's aliases stand for.
+	MaxAliasValues = 4_000_000
+	// MaxAliasBytes bounds the text that all of a file's aliases stand for.
+	MaxAliasBytes = 64 << 20
+	// MaxCalls bounds `times`, and the calls of one entry taken together.
+	MaxCalls = 500_000
+	// MaxCallBytes bounds the text of one entry's calls, with `times` written out.
+	MaxCallBytes = 256 << 20
+	// MaxRepeat bounds `repeat`, `lost` and `restarts`.
+	MaxRepeat = 1_000_000
+	// MaxTokens bounds the `tokens` of one entry, so that sums do not overflow.
+	MaxTokens = 100_000_000_000
+	// MaxTools bounds the names in one `tools` list.
+	MaxTools = 1000
+	// MaxProblems bounds the problems that are reported for one file.
+	MaxProblems = 100
+)

@@ -1,0 +1,98 @@
+// Package snapshot takes a scenario's golden snapshot and compares it with the one
+// on disk. `rigdeck test`, package rigtest and the workbench all go through it.
+package snapshot
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/rigdeck/rigdeck/core/scenario"
+	"github.com/rigdeck/rigdeck/core/scenario/play"
+	"github.com/rigdeck/rigdeck/core/session/journal"
+	"github.com/rigdeck/rigdeck/core/session/trace"
+	"github.com/rigdeck/rigdeck/persist"
+)
+
+// Suffix ends the name of a golden file.
+const Suffix = ".golden"
+
+// Snapshot is a scenario's run on the virtual clock.
+type Snapshot struct {
+	// Trace is what `rigdeck run` prints, and what a golden holds.
+	Trace []byte
+	// Failures says, with their places, why the scenario failed, if it did.
+	Failures []string
+}
+
+// Take runs a scenario in memory.
+func Take(ctx context.Context, s *scenario.Scenario) (Snapshot, error) {
+	var text bytes.Buffer
+	lines := trace.NewWriter(&text)
+	player, err := play.Start(ctx, s, play.Options{
+		Store: persist.Memory(), Batch: true, OnCommit: func(events []journal.Event) { lines.Write(events...) },
+	})
+	if err != nil {
+		return Snapshot{}, err
+	}
+	if err := errors.Join(player.Run(ctx), player.Close()); err != nil {
+		return Snapshot{}, err
+	}
+	text.WriteString(player.Summary())
+	return Snapshot{Trace: text.Bytes(), Failures: player.Failures()}, nil
+}
+
+// GoldenPath returns where a scenario file's golden is: in dir or, if dir is
+// empty, beside the file.
+func GoldenPath(file, dir string) string {
+	path := strings.TrimSuffix(file, filepath.Ext(file)) + Suffix
+	if dir == "" {
+		return path
+	}
+	return filepath.Join(dir, filepath.Base(path))
+}
+
+// Diff returns a unified diff from a golden to a trace, or nothing if they agree.
+// The line ends and byte-order mark that editors and git leave do not count.
+func Diff(name string, golden, trace []byte) string {
+	wanted := strings.ReplaceAll(strings.TrimPrefix(string(golden), "\ufeff"), "\r\n", "\n")
+	if wanted = strings.TrimRight(wanted, "\n") + "\n"; wanted == string(trace) {
+		return ""
+	}
+	return udiff.Unified(name, "this run", wanted, string(trace))
+}
+
+// ErrMissing is Compare's error for a golden that does not exist.
+var ErrMissing = errors.New("there is no golden")
+
+// Compare is Diff with the golden at path.
+func Compare(path string, trace []byte) (string, error) {
+	golden, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", fmt.Errorf("%w %s", ErrMissing, path)
+	} else if err != nil {
+		return "", err
+	}
+	return Diff(path, golden, trace), nil
+}
+
+// IsGolden reports whether path holds a trace, and not some other tool's golden.
+func IsGolden(path string) bool {
+	golden, _ := os.ReadFile(path) // what cannot be read holds none
+	return bytes.Contains(golden, []byte("\nrefusals  ")) && bytes.Contains(golden, []byte("\nresult    "))
+}
+
+// Update writes a golden.
+func Update(path string, trace []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	return os.WriteFile(path, trace, 0o666)
+}

@@ -1,0 +1,111 @@
+package rigfile
+
+import (
+	"encoding/base64"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"go.yaml.in/yaml/v4"
+
+	"github.com/rigdeck/rigdeck/core/identity"
+	"github.com/rigdeck/rigdeck/core/scenario"
+)
+
+const lineWidth = 110
+
+// writer is what the forms need to know of the file that they write a part of.
+type writer struct{ first identity.LoopID }
+
+// Write returns s as a scenario file with its rig inline or, if s is RigOnly, as a rig
+// file. Parse reads it back as s, but for places, paths and Prompted, which no file says.
+func Write(s *scenario.Scenario) []byte {
+	w := new(writer)
+	if len(s.Rig.Primers) > 0 {
+		w.first = identity.LoopID(s.Rig.Primers[0])
+	}
+	var root *yaml.Node
+	if s.RigOnly {
+		root = rigRecord.write(w, &s.Rig)
+	} else {
+		root = scenarioRecord.write(w, s)
+	}
+	breakLines(root, 0, 0)
+	written, err := yaml.Dump(root, yaml.WithIndent(2), yaml.WithCompactSeqIndent(false), yaml.WithLineWidth(-1), yaml.WithQuotePreference(yaml.QuoteDouble))
+	if err != nil {
+		panic(err) // the nodes are of our own making
+	}
+	return written
+}
+
+// Reread returns s as Write and then Parse leave it. It is a scenario.Reread.
+func Reread(s *scenario.Scenario) (*scenario.Scenario, error) {
+	return Parse("the new scenario", Write(s))
+}
+
+// collection returns a list or a mapping, to be written on one line if it fits and is not tall.
+func collection(kind yaml.Kind, tall bool) *yaml.Node {
+	if tall {
+		return &yaml.Node{Kind: kind}
+	}
+	return &yaml.Node{Kind: kind, Style: yaml.FlowStyle}
+}
+
+// plainNode is written as it is: a number, a flag or a duration.
+func plainNode(word string) *yaml.Node { return &yaml.Node{Kind: yaml.ScalarNode, Value: word} }
+
+func textNode(text string) *yaml.Node {
+	n := &yaml.Node{Kind: yaml.ScalarNode, Tag: textTag, Value: text}
+	first, _ := utf8.DecodeRuneInString(text)
+	_, isFlag := parseFlag(text[:min(len(text), len("false")+1)])
+	switch lines := strings.Count(text, "\n"); {
+	case !utf8.ValidString(text):
+		n.Tag, n.Value = "!!binary", base64.StdEncoding.EncodeToString([]byte(text))
+	// Text that is mostly line breaks would grow manyfold by a block's indentation.
+	case lines > 0 && !unicode.IsSpace(first) && (lines < 1000 || len(text)/lines > 8) && !strings.ContainsAny(text, "\u0085\u2028\u2029"):
+		n.Style = yaml.LiteralStyle
+	case lines > 0 || isFlag || !unicode.IsLetter(first) && first != '/' || strings.ContainsAny(text, "\u0085\u2028\u2029"):
+		n.Style = yaml.DoubleQuotedStyle // or some reader would take it for another type
+	}
+	if n.Style == yaml.DoubleQuotedStyle && strings.ContainsAny(text, `"\`) && !strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) }) {
+		n.Style = yaml.SingleQuotedStyle
+	}
+	return n
+}
+
+// breakLines takes each list or mapping that would not fit the rest of its line out of
+// the one-line style. n starts at that column, and its parts at that indentation.
+func breakLines(n *yaml.Node, column, indent int) {
+	if n.Kind == yaml.ScalarNode || roomAfter(n, lineWidth-column) >= 0 {
+		return
+	}
+	n.Style = 0
+	for i, part := range n.Content {
+		if n.Kind == yaml.MappingNode && i%2 == 1 {
+			breakLines(part, indent+len(n.Content[i-1].Value)+len(": "), indent+2)
+		} else if n.Kind == yaml.SequenceNode {
+			if part.Kind == yaml.MappingNode && len(part.Content) == 2 {
+				part.Style = 0 // "- say: Hi" needs no braces
+			}
+			breakLines(part, indent+len("- "), indent+2)
+		}
+	}
+}
+
+// roomAfter returns the columns that are left after n on one line, or less than none.
+func roomAfter(n *yaml.Node, room int) int {
+	switch {
+	case n.Style == yaml.LiteralStyle, n.Style != yaml.FlowStyle && len(n.Content) > 0:
+		return -1
+	case n.Kind == yaml.ScalarNode && n.Style == 0:
+		return room - len(n.Value)
+	case len(n.Content) == 0:
+		return room - len(n.Value) - len(`""`)
+	}
+	for _, part := range n.Content {
+		if room = roomAfter(part, room-len(", ")); room < 0 {
+			break
+		}
+	}
+	return room
+}

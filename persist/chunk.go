@@ -71,7 +71,7 @@ func firstChunk(data []byte) (c chunk, rest []byte, ok bool) {
 }
 
 // chunksIn yields the chunks in data, up to the first that is not sound. Badger
-// keeps values as they are, so data may be one of its files.
+// is set to keep values as they are, so data may be one of its files.
 func chunksIn(data []byte) iter.Seq[chunk] {
 	return func(yield func(chunk) bool) {
 		for c, rest, ok := firstChunk(data); ok && yield(c); {

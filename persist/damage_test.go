@@ -92,26 +92,27 @@ func (v victim) expectSaved(sound journal.Seq, file []byte, intact int) {
 }
 
 func TestDamageToAnyFileIsNamedOrHarmless(t *testing.T) {
-	for state, crashed := range map[string]bool{"closed": false, "crashed": true} {
-		t.Run(state, func(t *testing.T) {
-			v := newVictim(t, crashed)
-			for name, data := range v.files {
-				v.try("deleted", name, nil, 0)
-				v.try("zeroed", name, make([]byte, len(data)), 0)
-				step := 1
-				if !slices.Contains([]string{"000001.sst", "00001.mem", "MANIFEST", "session.json", "rigdeck.mark"}, name) {
-					step = len(data)/2 + 1 // it holds nothing of the journal
-				}
-				for at := 0; at < len(data); at += step {
-					flipped := bytes.Clone(data)
-					flipped[at] ^= 1 << (at % 8)
-					v.try(fmt.Sprint("flipped at ", at), name, flipped, at)
-					if at%5 == 0 || step > 1 {
-						v.try(fmt.Sprint("cut at ", at), name, data[:at], at)
-					}
-				}
+	newVictim(t, false).tryAll()
+	// Badger leaves goroutines behind when it refuses a log, which would hide any leak of ours.
+	start(t, "damage a crashed session", shortDir(t), 0).succeed()
+}
+
+func (v victim) tryAll() {
+	for name, data := range v.files {
+		v.try("deleted", name, nil, 0)
+		v.try("zeroed", name, make([]byte, len(data)), 0)
+		step := 1
+		if !slices.Contains([]string{"000001.sst", "00001.mem", "MANIFEST", "session.json", "rigdeck.mark"}, name) {
+			step = len(data)/2 + 1 // it holds nothing of the journal
+		}
+		for at := 0; at < len(data); at += step {
+			flipped := bytes.Clone(data)
+			flipped[at] ^= 1 << (at % 8)
+			v.try(fmt.Sprint("flipped at ", at), name, flipped, at)
+			if at%5 == 0 || step > 1 {
+				v.try(fmt.Sprint("cut at ", at), name, data[:at], at)
 			}
-		})
+		}
 	}
 }
 

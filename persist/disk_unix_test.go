@@ -28,12 +28,13 @@ func TestFilesArePrivateWhateverTheUmask(t *testing.T) {
 }
 
 func TestAFollowerIsServedByTheOwner(t *testing.T) {
-	dir := shortDir(t)
-	create(t, open(t, dir), id, 3, 10)
-	log, aside := filepath.Join(dir, id, "00001.mem"), filepath.Join(dir, "aside")
-	must(t, os.Rename(log, aside))
-	expectRecords(t, open(t, dir), 3)
-	must(t, os.Rename(aside, log))
+	for _, dir := range []string{shortDir(t), longDir(t)} {
+		create(t, open(t, dir), id, 3, 10)
+		log, aside := filepath.Join(dir, id, "00001.mem"), filepath.Join(dir, "aside")
+		must(t, os.Rename(log, aside))
+		expectRecords(t, open(t, dir), 3)
+		must(t, os.Rename(aside, log))
+	}
 }
 
 func TestAFollowerIsNotHeldUpByASuspendedOwner(t *testing.T) {

@@ -38,3 +38,9 @@ func syncFolder(path string) error {
 	}
 	return errors.Join(file.Sync(), file.Close())
 }
+
+// flushFiles has nothing to do: Badger syncs what it writes.
+func flushFiles(folder, func(name string) bool) error { return nil }
+
+// linkFile makes a file readable under a second path.
+func linkFile(from, to string) error { return os.Symlink(from, to) }

@@ -24,9 +24,6 @@ const (
 	// removed. One rename thus makes the whole session appear, or vanish.
 	partialFile = "rigdeck.partial"
 
-	tableSuffix = ".sst"
-	logSuffix   = ".mem"
-
 	privateFile   = 0o600
 	privateFolder = 0o700
 )
@@ -132,8 +129,41 @@ func (f folder) removeFiles(chosen func(name string) bool) error {
 func (f folder) restrict() error {
 	return errors.Join(
 		os.Chmod(string(f), privateFolder),
-		f.eachFile(isSessionFile, func(path string) error { return os.Chmod(path, privateFile) }),
+		f.eachFile(isSessionFile, makePrivate),
 	)
+}
+
+func makePrivate(path string) error { return os.Chmod(path, privateFile) }
+
+func (f folder) isEmpty(name string) bool {
+	info, err := os.Stat(f.path(name))
+	return err == nil && info.Size() == 0
+}
+
+// list returns the names of the folder's files, in order.
+func (f folder) list() (names []string, err error) {
+	entries, err := os.ReadDir(string(f))
+	for _, entry := range entries {
+		names = append(names, entry.Name())
+	}
+	return names, err
+}
+
+type fileContent struct {
+	name string
+	data []byte
+}
+
+// readFiles returns those of the chosen files that are not empty, in order.
+func (f folder) readFiles(chosen func(name string) bool) (files []fileContent, err error) {
+	err = f.eachFile(chosen, func(path string) error {
+		data, err := os.ReadFile(path)
+		if len(data) > 0 {
+			files = append(files, fileContent{filepath.Base(path), data})
+		}
+		return err
+	})
+	return files, err
 }
 
 // eachFile acts on the chosen files, and overlooks any that vanish meanwhile.
@@ -147,9 +177,16 @@ func (f folder) eachFile(chosen func(name string) bool, act func(path string) er
 	return ignoreMissing(err)
 }
 
+// Badger keeps the latest commits in logs, and all earlier ones in tables.
+func isLog(name string) bool   { return strings.HasSuffix(name, ".mem") }
+func isTable(name string) bool { return strings.HasSuffix(name, ".sst") }
+
+func isJournalFile(name string) bool {
+	return isLog(name) || isTable(name) || name == badger.ManifestFilename
+}
+
 func isSessionFile(name string) bool {
-	return isScratchFile(name) || strings.HasSuffix(name, tableSuffix) || strings.HasSuffix(name, logSuffix) ||
-		slices.Contains([]string{metadataFile, markFile, lockFile, badger.ManifestFilename}, name)
+	return isScratchFile(name) || isJournalFile(name) || slices.Contains([]string{metadataFile, markFile, lockFile}, name)
 }
 
 // isScratchFile reports whether a file holds nothing of the journal, and is made

@@ -14,10 +14,10 @@ import (
 const (
 	// pidOffset keeps the pid clear of the first byte, which Windows locks.
 	pidOffset = 1
-	// pidPatience is how long a new owner may take to write its pid.
-	pidPatience = 100 * time.Millisecond
-	// lockPatience is how long a writer waits for those who only look at the lock.
-	lockPatience = 5 * time.Second
+	// pidTimeout is how long a new owner may take to write its pid.
+	pidTimeout = 100 * time.Millisecond
+	// lockTimeout is how long a writer waits for those who only look at the lock.
+	lockTimeout  = 5 * time.Second
 	pollInterval = time.Millisecond
 )
 
@@ -38,7 +38,7 @@ func (f folder) lock(ctx context.Context) (ownership, error) {
 			return ownership{lock}, nil
 		}
 		pid, running := f.owner()
-		if waited := time.Since(start); running && (pid != 0 || waited > pidPatience) || waited > lockPatience {
+		if waited := time.Since(start); running && (pid != 0 || waited > pidTimeout) || waited > lockTimeout {
 			return ownership{}, inUse(f.id(), pid)
 		}
 	}
@@ -61,22 +61,28 @@ func (o ownership) release() error {
 // lockStore locks the whole store, or gives up on a holder that takes too long.
 // Windows cannot lock a folder, but there a full disk is an ordinary error.
 func (f folder) lockStore() (unlock func()) {
-	ctx, cancel := context.WithTimeout(context.Background(), lockPatience)
+	ctx, cancel := context.WithTimeout(context.Background(), lockTimeout)
 	defer cancel()
 	lock := flock.New(filepath.Dir(string(f)), flock.SetFlag(os.O_RDONLY))
 	_, _ = lock.TryLockContext(ctx, pollInterval)
 	return func() { _ = lock.Unlock() }
 }
 
-// owner reports whether a process owns the session, and its pid if that is known.
-// It shares the lock for an instant, which a starting writer waits out.
-func (f folder) owner() (pid int, running bool) {
+// shareLock keeps writers out until unlock is called, and reports false if there is one. A
+// writer that starts meanwhile waits.
+func (f folder) shareLock() (unlock func(), free bool) {
 	lock := flock.New(f.path(lockFile), flock.SetFlag(os.O_RDONLY))
-	if free, err := lock.TryRLock(); free || err != nil {
-		_ = lock.Unlock() // closes the file, which lets go in any case
+	free, err := lock.TryRLock()
+	return func() { _ = lock.Unlock() }, free || err != nil // Unlock closes the file, which lets go in any case
+}
+
+// owner reports whether a process owns the session, and its pid if that is known.
+func (f folder) owner() (pid int, running bool) {
+	unlock, free := f.shareLock()
+	if unlock(); free {
 		return 0, false
 	}
-	if file, err := os.Open(lock.Path()); err == nil {
+	if file, err := os.Open(f.path(lockFile)); err == nil {
 		text := make([]byte, 20)
 		n, _ := file.ReadAt(text, pidOffset)
 		_, _ = fmt.Sscan(string(text[:n]), &pid)

@@ -48,13 +48,18 @@ func TestOtherProcess(t *testing.T) {
 		create(t, store, id, count, victimSize)
 		fmt.Println(count)
 		_, _ = io.Copy(io.Discard, os.Stdin)
-	case "append":
+	case "append", "append with no socket":
 		writer, err := store.Open(t.Context(), id)
 		must(t, err)
+		if role != "append" {
+			must(t, os.Remove(filepath.Join(dir, id, "socket")))
+		}
 		for last := count + 1; last < count+200; last++ {
 			must(t, writer.Append(record(last, mixedSize(last))))
 			fmt.Println(last)
 		}
+	case "damage a crashed session":
+		newVictim(t, true).tryAll()
 	case "follow":
 		for last := journal.Seq(0); last < count; {
 			last, err = readFrom(t, store, last+1)
@@ -86,7 +91,7 @@ func TestOtherProcess(t *testing.T) {
 	case "block table":
 		writer := create(t, store, id, count, 10)
 		must(t, os.Mkdir(filepath.Join(dir, id, "000001.sst"), 0o700))
-		expectError(t, writer.Close(), nil, "cannot write a table")
+		expectError(t, writer.Close(), nil, "the database failed", "000001.sst")
 	}
 }
 
@@ -167,16 +172,16 @@ func TestAnotherProcessOwnsItsSessionUntilItDies(t *testing.T) {
 }
 
 func TestKillsLoseNothingAndFollowersCarryOn(t *testing.T) {
-	for name, makeDir := range map[string]func(testing.TB) string{"socket": shortDir, "files": longDir} {
-		t.Run(name, func(t *testing.T) {
+	for _, role := range []string{"append", "append with no socket"} {
+		t.Run(role, func(t *testing.T) {
 			const goal = 60
-			dir, random := makeDir(t), rand.New(rand.NewPCG(1, 2))
+			dir, random := shortDir(t), rand.New(rand.NewPCG(1, 2))
 			store := open(t, dir)
 			must(t, create(t, store, id, 1, 10).Close())
 			followers := []*process{start(t, "follow", dir, goal), start(t, "follow", dir, goal)}
 			stored := journal.Seq(1)
 			for stored < goal {
-				owner := start(t, "append", dir, stored)
+				owner := start(t, role, dir, stored)
 				owner.await(stored + 1 + journal.Seq(random.IntN(20)))
 				owner.kill()
 				var err error

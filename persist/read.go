@@ -1,7 +1,6 @@
 package persist
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"iter"
@@ -38,14 +37,14 @@ func (d *disk) Read(ctx context.Context, id identity.SessionID, from journal.Seq
 			}
 			return nil
 		}}
-		if err := d.read(ctx, id, &records); err != nil && !errors.Is(err, errEnough) {
+		if err := d.read(id, &records); err != nil && !errors.Is(err, errEnough) {
 			yield(journal.Record{}, err)
 		}
 	}
 }
 
 // read takes what it can from the session's owner, and the rest from the files.
-func (d *disk) read(ctx context.Context, id identity.SessionID, records *assembler) error {
+func (d *disk) read(id identity.SessionID, records *assembler) error {
 	f, ok := d.folder(id)
 	if !ok {
 		return notFound(id)
@@ -61,7 +60,8 @@ func (d *disk) read(ctx context.Context, id identity.SessionID, records *assembl
 	if err := follow(fetch, records); !errors.Is(err, errLost) {
 		return err
 	}
-	return f.readFiles(ctx, records)
+	records.rewind()
+	return (&fileReader{folder: f, space: d.freeSpace, records: records}).read()
 }
 
 // follow reads what an owner had committed when it was first asked. It holds
@@ -88,22 +88,4 @@ func follow(fetch fetcher, records *assembler) error {
 			return errLost
 		}
 	}
-}
-
-// readFiles takes no lock, so a writer may turn a log into a table under it. What
-// looks like damage is believed only if the files have stood still.
-func (f folder) readFiles(ctx context.Context, records *assembler) error {
-	for ctx.Err() == nil {
-		before, _ := f.listFiles() // scan reports the error
-		_, running := f.owner()
-		records.rewind()
-		err := f.scan(records, running)
-		if !errors.Is(err, journal.SessionJournalDamaged) {
-			return err
-		}
-		if after, _ := f.listFiles(); after.equal(before) {
-			return cmp.Or(f.check(), err)
-		}
-	}
-	return ctx.Err()
 }

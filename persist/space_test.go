@@ -1,6 +1,7 @@
 package persist_test
 
 import (
+	"maps"
 	"math"
 	"os"
 	"path/filepath"
@@ -72,4 +73,17 @@ func size(path string) int64 {
 		return info.Size()
 	}
 	return 0
+}
+
+func TestACrashedSessionIsReadUnchangedWithOrWithoutRoomForACopy(t *testing.T) {
+	v, temporary := newVictim(t, true), t.TempDir()
+	t.Setenv("TMPDIR", temporary)
+	before := stamps(t, v.folder)
+	for _, free := range []uint64{math.MaxUint64, 0} {
+		persist.SetFreeSpace(v.store, func(string) (uint64, error) { return free, nil })
+		expectRecords(t, v.store, victimRecords)
+		if left, _ := os.ReadDir(temporary); len(left) > 0 || !maps.Equal(before, stamps(t, v.folder)) {
+			t.Errorf("with %d bytes free, reading left %v or changed a file", free, left)
+		}
+	}
 }

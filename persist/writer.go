@@ -53,7 +53,7 @@ func (w *writer) resume(ctx context.Context) error {
 		w.index.add(record.Last, first, records.seen)
 		return ctx.Err()
 	}
-	if err := w.folder.scan(&records, false); err != nil {
+	if err := (&fileReader{folder: w.folder, space: w.store.freeSpace, records: &records, locked: true}).read(); err != nil {
 		return err
 	}
 	w.last, w.chunks = records.next-1, records.seen
@@ -75,7 +75,7 @@ func (w *writer) start() (err error) {
 		return err
 	}
 	w.server = serve(w.folder, w.fetch)
-	return cmp.Or(w.database.failure(), w.folder.restrict())
+	return w.folder.restrict()
 }
 
 func (w *writer) Append(record journal.Record) error {

@@ -2,6 +2,7 @@ package host
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/rigdeck/rigdeck/core/session/journal"
@@ -23,7 +24,7 @@ func (h *Host) catchUp(wall time.Duration) {
 	}
 	began, last := time.Now(), h.follow.last
 	h.read(h.patience)
-	// A journal with no owner to ask is scanned whole, so a long one is asked seldom.
+	// A journal with no owner to ask takes longer to read, so it is looked at less often.
 	if h.follow.wait = pollEvery; h.follow.last == last {
 		h.follow.wait = max(pollEvery, 20*time.Since(began))
 	}
@@ -31,11 +32,12 @@ func (h *Host) catchUp(wall time.Duration) {
 
 func (h *Host) read(ctx context.Context) {
 	var events []journal.Event
-	h.status.Err = nil // the owner may have been closing the journal just then
+	h.status.Err = nil
 	for event, err := range journal.Read(ctx, h.env.Store, h.ID, h.follow.last+1) {
 		if h.status.Err = err; err == nil {
 			events, h.follow.last = append(events, event), event.Seq
 		}
 	}
+	h.follow.on = h.follow.on && !errors.Is(h.status.Err, journal.SessionJournalDamaged)
 	h.box.commit(events)
 }

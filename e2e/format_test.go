@@ -1,13 +1,27 @@
 package e2e_test
 
 import (
+	"context"
 	"encoding/json"
+	"errors"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"reflect"
+	"slices"
+	"strings"
 	"testing"
 
+	"github.com/rigdeck/rigdeck/core/identity"
+	"github.com/rigdeck/rigdeck/core/loop"
+	"github.com/rigdeck/rigdeck/core/rig"
+	"github.com/rigdeck/rigdeck/core/scenario"
+	"github.com/rigdeck/rigdeck/core/session"
+	"github.com/rigdeck/rigdeck/core/session/journal"
 	"github.com/rigdeck/rigdeck/core/session/report"
+	"github.com/rigdeck/rigdeck/persist"
+	"github.com/rigdeck/rigdeck/rigfile"
+	"github.com/rigdeck/rigdeck/rigfile/connect"
 )
 
 // testdata/format-1 is a store as format 1 left it. Never write it again: every
@@ -34,5 +48,61 @@ func TestAStoreOfFormat1OpensWhole(t *testing.T) {
 	want.Session = unfinished
 	if got := u.report("sessions", "resume", unfinished); !reflect.DeepEqual(got, want) {
 		t.Errorf("the resumed session ends as %+v", got)
+	}
+}
+
+// killed.tar.gz is a live session of format 1 that kill -9 left open, while a write was
+// asking. killed-lead.json is what its lead had been told by then.
+func TestAKilledSessionOfFormat1IsForkedExportedAndResumed(t *testing.T) {
+	u := newUser(t)
+	u.must(exec.Command("tar", "-xzf", "testdata/format-1/killed.tar.gz", "-C", u.dir).Run())
+	id := u.sessions()[0].ID
+	u.run("sessions", "verify", id, strings.TrimSpace(u.run("sessions", "fork", id)))
+	u.run("sessions", "export", id, "--out", "killed.yaml")
+	u.run("test", "killed.yaml")
+
+	store, err := persist.Open(filepath.Join(u.dir, "store"))
+	u.must(err)
+	events, err := journal.ReadAll(t.Context(), store, identity.SessionID(id))
+	u.must(err)
+	source, err := scenario.FromSource(events[0].Body.(*journal.SessionStarted).Source)
+	u.must(err)
+	var told, want []string
+	lead := loop.ClientFunc(func(_ context.Context, request loop.Request) (loop.Reply, error) {
+		for _, message := range request.Messages {
+			told = append(told, message.Text)
+		}
+		return loop.Reply{Text: "Done."}, nil
+	})
+	config := connect.Config{Workspace: t.TempDir(), Bindings: rigfile.Bindings{Clients: map[string]loop.Client{"lead": lead, "scout": lead}}}
+	team, err := connect.Bind(t.Context(), source, config, rig.WithSessionStore(store), rig.WithApprover(func(context.Context, session.Approval) error { return nil }))
+	u.must(err)
+	restored, err := team.RestoreSession(t.Context(), identity.SessionID(id))
+	u.must(err)
+	u.must(errors.Join(restored.WaitIdle(t.Context()), restored.Shutdown(t.Context()), store.Close()))
+
+	encoded, err := os.ReadFile("testdata/format-1/killed-lead.json")
+	u.must(errors.Join(err, json.Unmarshal(encoded, &want)))
+	if written, _ := os.ReadFile(filepath.Join(config.Workspace, "b.txt")); len(told) <= len(want) || !slices.Equal(told[:len(want)], want) || string(written) != "two\n" {
+		t.Errorf("the lead wrote %q, and was told %q", written, told)
+	}
+	u.run("sessions", "verify", id)
+}
+
+// testdata/format-2 is a store as format 2 left it, with every kind of event. Never write it again.
+func TestAStoreOfFormat2OpensWhole(t *testing.T) {
+	u := newUser(t)
+	u.must(os.CopyFS(filepath.Join(u.dir, "store"), os.DirFS("testdata/format-2/store")))
+	u.run("sessions", "verify")
+	sessions := u.sessions()
+	if len(sessions) != 2 {
+		t.Fatalf("listed %v", sessions)
+	}
+	for _, saved := range sessions {
+		events, err := os.ReadFile("testdata/format-2/" + saved.ID + ".events")
+		u.must(err)
+		if got := u.run("sessions", "show", saved.ID, "--events"); got != string(events) {
+			t.Errorf("the events of %s are now:\n%s", saved.ID, got)
+		}
 	}
 }

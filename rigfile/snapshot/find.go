@@ -1,5 +1,3 @@
-// Package suite finds rig and scenario files, and tests scenarios against their
-// goldens.
 package snapshot
 
 import (

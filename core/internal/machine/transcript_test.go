@@ -135,7 +135,9 @@ func (r *transcript) step(step scenario.Step) {
 	case scenario.OpAbandon:
 		m.Abandon(m.State().Message(step.Message))
 	case scenario.OpLimits:
-		m.SetLimits(step.Limits)
+		if refusal := m.SetLimits(step.Limits); refusal != nil {
+			r.Fatal(refusal)
+		}
 	case scenario.OpShutdown:
 		m.Shutdown(step.Duration)
 	case scenario.OpRestart:
@@ -183,9 +185,10 @@ func (r *transcript) report() {
 	r.events = append(r.events, out.Events...)
 	must(0, machine.Audit(r.machine.State()))(r.T)
 	for _, job := range slices.DeleteFunc(out.Started, func(job machine.Job) bool { return !r.machine.IsOpen(job) }) {
-		if job.Kind == machine.ModelJob {
+		switch job.Kind {
+		case machine.ModelJob:
 			r.printf("(call the model of %s)", job.Loop.ID)
-		} else if job.Kind == machine.ToolJob {
+		case machine.ToolJob:
 			r.printf("(run tool %d)", job.Call.Tool)
 		}
 	}

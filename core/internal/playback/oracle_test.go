@@ -96,6 +96,7 @@ func (o *oracle) see(event journal.Event) {
 			o.started[e.Tool] = true
 		}
 		o.checkOrder(e)
+	default:
 	}
 }
 

@@ -107,6 +107,7 @@ func (s sample) run(t *testing.T, script map[string][]scenario.Entry, steps []sc
 		case *journal.ModelReplied, *journal.ModelFailed:
 			calls++
 			most = max(most, calls)
+		default:
 		}
 	}
 	return figures{int64(len(state.Loops)), int64(state.Deepest), most}

@@ -58,7 +58,10 @@ type Resumption struct {
 }
 
 // Why a saved session cannot go on as asked.
-var ErrNeedsLive, ErrNoSource = playback.ErrNeedsLive, playback.ErrNoSource
+var (
+	ErrNeedsLive = playback.ErrNeedsLive
+	ErrNoSource  = playback.ErrNoSource
+)
 
 // Forever is a time that no clock reaches.
 const Forever = machine.Forever

@@ -41,6 +41,7 @@ func (r *recording) addInput(decision []journal.Event, first int) {
 		act = &action{step: scenario.Step{Op: scenario.OpShutdown}}
 	case *journal.ToolChanged:
 		act = r.approvalAction(e)
+	default:
 	}
 	if act == nil && settles(events[0]) {
 		// A fork goes on, and uses the slots that its limits have freed.
@@ -62,6 +63,7 @@ func settles(event journal.Event) bool {
 		return true
 	case *journal.TurnEnded:
 		return e.Response == journal.ResponseFailed
+	default:
 	}
 	return false
 }
@@ -80,6 +82,7 @@ func (r *recording) explainInterruption(events []journal.Event) {
 			}
 		case *journal.MessageEnded:
 			last = e
+		default:
 		}
 		if settles(event) {
 			break
@@ -110,6 +113,7 @@ func requestAction(events []journal.Event) *action {
 			return &action{step: requestStep(asAsked(e.Request))}
 		case *journal.RequestRefused:
 			return &action{step: requestStep(trimmed(e.Request)), refusal: e.Error}
+		default:
 		}
 	}
 	return nil

@@ -137,6 +137,7 @@ func comparableEvent(body journal.Body) journal.Body {
 			reply.Calls = append(reply.Calls, loop.ToolCall{Name: written.Name, Arguments: comparableArguments(written)})
 		}
 		return &journal.ModelReplied{Loop: e.Loop, Reply: reply}
+	default:
 	}
 	return body
 }

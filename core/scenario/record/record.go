@@ -75,6 +75,7 @@ func withoutClosing(events []journal.Event) []journal.Event {
 				return events[:i]
 			}
 			return events
+		default:
 		}
 	}
 	return events

@@ -134,6 +134,7 @@ func bookkeeping(event journal.Event) bool {
 	switch event.Body.(type) {
 	case *journal.StepBegan, *journal.StepEnded, *journal.RunEnded, *journal.SessionForked:
 		return true
+	default:
 	}
 	return false
 }
@@ -190,6 +191,7 @@ func (r *recording) observe(event journal.Event) (err error) {
 		r.endGrace()
 	case *journal.SessionClosed:
 		r.endGrace()
+	default:
 	}
 	return err
 }

@@ -76,14 +76,6 @@ func Describe(event journal.Event) Line {
 		return toolChanged(e)
 	case *journal.CallReleased:
 		return released(e)
-	default:
-		return describeSession(event)
-	}
-	return Line{}
-}
-
-func describeSession(event journal.Event) Line {
-	switch e := event.Body.(type) {
 	case *journal.SessionRestored:
 		if e.Rig != nil {
 			return line("", "restored", "from the journal, with "+Limits(e.Rig.Limits))
@@ -100,21 +92,21 @@ func describeSession(event journal.Event) Line {
 	case *journal.StepBegan:
 		return line("", "step "+strconv.Itoa(e.Step), strings.TrimSpace(e.Op+" "+e.Summary))
 	case *journal.StepEnded:
-		var reasons []string
-		for _, failure := range e.Failures {
-			reasons = append(reasons, failure.Reason)
-		}
-		if len(reasons) > 0 {
-			return line("", "FAILED", fmt.Sprintf("step %d: %s", e.Step, strings.Join(reasons, "; "))).troubleIf(true)
-		}
 		return stepOutcome(e)
+	case *journal.SessionStarted, *journal.CallHeld, *journal.RunEnded, *journal.Skipped:
 	}
 	return Line{}
 }
 
 // stepOutcome has a line only for what no other line has told.
 func stepOutcome(e *journal.StepEnded) Line {
+	var reasons []string
+	for _, failure := range e.Failures {
+		reasons = append(reasons, failure.Reason)
+	}
 	switch {
+	case len(reasons) > 0:
+		return line("", "FAILED", fmt.Sprintf("step %d: %s", e.Step, strings.Join(reasons, "; "))).troubleIf(true)
 	case e.Error == journal.SessionChildFailed, e.Error == journal.SessionTurnFailed, e.Error == journal.SessionCanceled,
 		e.Error == journal.SessionClosing:
 		return line("", "returns", string(e.Error))

@@ -44,6 +44,7 @@ func (w *Writer) Write(events ...journal.Event) {
 				w.buffer = append(w.buffer, '\n')
 			}
 			w.stepped = true
+		default:
 		}
 		if l := Describe(event); l.Word != "" {
 			w.line(event.At, l)

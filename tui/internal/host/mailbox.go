@@ -86,6 +86,7 @@ func (m *mailbox) commit(events []journal.Event) {
 				delete(m.drafts, e.Loop)
 			case *journal.TurnEnded:
 				delete(m.drafts, e.Loop)
+			default:
 			}
 		}
 	})

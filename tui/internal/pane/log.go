@@ -61,6 +61,7 @@ func whoseTurn(event journal.Event) identity.LoopID {
 		return e.Loop
 	case *journal.TurnEnded:
 		return e.Loop
+	default:
 	}
 	return ""
 }

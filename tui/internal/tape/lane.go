@@ -137,6 +137,7 @@ func (t *Tape) count(event journal.Event, touch func(identity.LoopID) *Lane) {
 		touch(e.Loop)
 	case *journal.LoopClosed:
 		touch(e.Loop)
+	default:
 	}
 }
 
@@ -153,6 +154,7 @@ func Troubled(event journal.Event) (identity.LoopID, bool) {
 		return e.Loop, e.Outcome == journal.ToolFailed || e.Outcome == journal.ToolDenied || e.Outcome == journal.ToolUnknown
 	case *journal.StepEnded:
 		return "", len(e.Failures) > 0
+	default:
 	}
 	return "", false
 }

@@ -1,0 +1,6 @@
+primers: [support]
+tools:
+  find_order: {capability: read}
+  refund: {capability: payments}
+loops:
+  support: {tools: [find_order, refund], authority: {payments: allow}}

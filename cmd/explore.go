@@ -94,12 +94,12 @@ func (e *exploration) run(ctx context.Context, file string) error {
 	return e.conclude(file, result)
 }
 
-func (e *exploration) conclude(file string, result *explore.Result) error {
+func (e *exploration) conclude(file string, result *explore.Report) error {
 	shown := struct {
-		*explore.Result
+		*explore.Report
 		Repeat string `json:"repeat,omitempty"`
 		Saved  string `json:"saved,omitempty"`
-	}{Result: result}
+	}{Report: result}
 	var verdict error
 	if result.Interrupted {
 		verdict = failed(errors.New("interrupted"))
@@ -158,7 +158,7 @@ func (e *exploration) save(found *explore.Finding) error {
 	if e.out == "" {
 		return nil
 	}
-	s, err := found.Scenario(e.hurry, rigfile.Reread)
+	s, err := found.Scenario(e.forced, rigfile.Reread)
 	if err != nil {
 		return err
 	}

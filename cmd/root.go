@@ -26,10 +26,10 @@ type app struct {
 	// stdout keeps its first error, which Main reports.
 	stdout *bufio.Writer
 	stderr io.Writer
-	// curtain is in front of both.
-	curtain curtain
-	// hurry ends at the second signal. A command's own context ends at the first.
-	hurry context.Context
+	// outputHold delays both while a question is open.
+	outputHold outputHold
+	// forced ends at the second signal. A command's own context ends at the first.
+	forced context.Context
 
 	storeDir string
 	live     liveFlags
@@ -37,9 +37,9 @@ type app struct {
 
 // Main runs the command line, and returns the exit status.
 func Main(args []string) int {
-	ctx, hurry := watchSignals()
-	a := &app{hurry: hurry}
-	a.stdout, a.stderr = bufio.NewWriterSize(a.curtain.behind(os.Stdout), 64<<10), a.curtain.behind(os.Stderr)
+	ctx, forced := watchSignals()
+	a := &app{forced: forced}
+	a.stdout, a.stderr = bufio.NewWriterSize(a.outputHold.writerTo(os.Stdout), 64<<10), a.outputHold.writerTo(os.Stderr)
 	root := a.rootCommand()
 	root.SetArgs(args)
 	root.SetOut(a.stdout)

@@ -138,9 +138,9 @@ func (o *output) shutDown(player *play.Player) error {
 	case status.Closed:
 		return nil
 	case !status.Live:
-		return player.Shutdown(o.hurry, 0)
+		return player.Shutdown(o.forced, 0)
 	}
-	return player.Shutdown(o.hurry, o.live.grace)
+	return player.Shutdown(o.forced, o.live.grace)
 }
 
 func (o *output) concludeRun(player *play.Player, finished bool) {

@@ -33,7 +33,7 @@ func (a *app) confirm(ctx context.Context, subject, question string) bool {
 	if !canAsk() {
 		return false
 	}
-	defer a.curtain.draw()()
+	defer a.outputHold.hold()()
 	fmt.Fprint(os.Stderr, plain.Block(subject))
 	answer, err := ask(ctx, question+" [y/N] ")
 	if ctx.Err() != nil {

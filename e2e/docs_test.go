@@ -107,7 +107,7 @@ func (u *user) tryConsole(session string) {
 func testSources(t *testing.T) string {
 	var all strings.Builder
 	err := filepath.WalkDir("..", func(path string, _ fs.DirEntry, err error) error {
-		if err != nil || !strings.HasSuffix(path, "_test.go") {
+		if err != nil || !strings.HasSuffix(path, "_test.go") && !strings.HasSuffix(path, filepath.Join("shop", "main.go")) {
 			return err
 		}
 		source, err := os.ReadFile(path)

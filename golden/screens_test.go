@@ -104,7 +104,7 @@ func TestScreens(t *testing.T) {
 
 // surroundings moves to a folder with a rig and a broken file, where the only
 // example is the demo.
-func surroundings(t *testing.T) tui.Surroundings {
+func surroundings(t *testing.T) tui.Environment {
 	demo, err := fs.ReadFile(scenarios.FS, scenarios.Demo)
 	if err != nil {
 		t.Fatal(err)
@@ -117,5 +117,5 @@ func surroundings(t *testing.T) tui.Surroundings {
 		t.Fatal(err)
 	}
 	later := func() time.Time { return time.Now().Add(150 * time.Minute) }
-	return tui.Surroundings{Examples: fstest.MapFS{scenarios.Demo: {Data: demo}}, Folder: ".", Now: later}
+	return tui.Environment{Examples: fstest.MapFS{scenarios.Demo: {Data: demo}}, Folder: ".", Now: later}
 }

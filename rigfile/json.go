@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/big"
 	"regexp"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -37,22 +38,23 @@ func restyle(n *yaml.Node) (depth int) {
 	return depth
 }
 
-var surrogatePair = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\\\\|\\u[dD][89abAB][[:xdigit:]]{2}\\u[dD][c-fC-F][[:xdigit:]]{2}`)
+// notYAML matches what may stand in JSON's strings but not in YAML's: a character that is
+// escaped in halves, and a raw one that YAML forbids or takes for a line end. It matches an
+// escaped backslash too, so that this cannot pass for the start of an escape.
+var notYAML = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\\\\|(?:\\u[dD][89a-fA-F][[:xdigit:]]{2})+|[\x7f-\x9f\x{2028}\x{2029}\x{fffe}\x{ffff}]`)
 })
 
-// joinSurrogates rewrites the one thing in which programs' JSON is not YAML to the
-// parser: a character, such as an emoji, that is escaped in two halves.
-func joinSurrogates(data []byte) []byte {
-	if !bytes.Contains(data, []byte(`\ud`)) && !bytes.Contains(data, []byte(`\uD`)) || !json.Valid(data) {
+// jsonAsYAML respells those, so that one parser reads both. Other data stays as it is.
+func jsonAsYAML(data []byte) []byte {
+	if !json.Valid(data) || !bytes.Contains(data, []byte(`\ud`)) && !bytes.Contains(data, []byte(`\uD`)) && !bytes.ContainsFunc(data, func(r rune) bool { return r > '~' }) {
 		return data
 	}
-	return surrogatePair().ReplaceAllFunc(data, func(escaped []byte) []byte {
-		var character string
-		if len(escaped) == 2 || json.Unmarshal([]byte(`"`+string(escaped)+`"`), &character) != nil {
-			return escaped
-		}
-		return fmt.Appendf(nil, `\U%08X`, []rune(character)[0])
+	return notYAML().ReplaceAllFunc(data, func(found []byte) []byte {
+		var text string
+		_ = json.Unmarshal(fmt.Appendf(nil, `"%s"`, found), &text) // it is part of a valid string
+		quoted := strconv.QuoteToASCII(text)
+		return []byte(quoted[1 : len(quoted)-1])
 	})
 }
 

@@ -1,6 +1,7 @@
 package rigfile
 
 import (
+	"encoding/json"
 	"errors"
 	"os"
 	"path/filepath"
@@ -200,6 +201,19 @@ func TestAProblemIsPlacedInTheFileThatHasIt(t *testing.T) {
 		_, err := ReadFS(bundled, path)
 		if problems, ok := errors.AsType[Problems](err); !ok || problems.Error() != want {
 			t.Errorf("got %v\nwant %s", err, want)
+		}
+	}
+}
+
+func TestJSONMeansWhatItMeansToAJSONParser(t *testing.T) {
+	for _, text := range []string{`\ud83d\ude00\uD83D\uDE00`, `half \ud83d of it`, `\\ud83d`, "a \x7f \u0085 \u2028 \u2029 \uffff é b", `a\/b`} {
+		var want string
+		if err := json.Unmarshal([]byte(`"`+text+`"`), &want); err != nil {
+			t.Fatal(err)
+		}
+		s := mustParse(t, "{\n\t\"rig\":{\"primers\":[\"a\"],\"loops\":{\"a\":{}}},\n\t\"description\":\t\""+text+"\"}")
+		if s.Description != want {
+			t.Errorf("%s was read as %q", text, s.Description)
 		}
 	}
 }

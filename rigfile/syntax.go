@@ -55,7 +55,7 @@ func (f *findings) document(data []byte) *yaml.Node {
 		f.reportAt(fileStart, "the file is over the limit of %d line ends, commas and opening brackets", MaxSeparators)
 		return nil
 	}
-	root := f.yamlTree(joinSurrogates(asUTF8(data)))
+	root := f.yamlTree(jsonAsYAML(asUTF8(data)))
 	if root == nil || !f.expand(root) {
 		return nil
 	}

@@ -6,8 +6,8 @@ import (
 	"github.com/charmbracelet/bubbles/key"
 	tea "github.com/charmbracelet/bubbletea"
 
-	"github.com/rigdeck/rigdeck/tui/internal/ink"
 	"github.com/rigdeck/rigdeck/tui/internal/keys"
+	"github.com/rigdeck/rigdeck/tui/internal/styled"
 )
 
 // action is what a key does to a session, unless something stands in its way.
@@ -17,35 +17,35 @@ type action struct {
 }
 
 // obstacle returns why something cannot be done now, or nothing.
-type obstacle func(*bench) string
+type obstacle func(*sessionView) string
 
 func does(do func(*model) tea.Cmd, unless ...obstacle) action { return action{do, unless} }
 
-func moves(do func(*bench), unless ...obstacle) action {
+func moves(do func(*sessionView), unless ...obstacle) action {
 	return does(func(m *model) tea.Cmd {
-		do(m.bench)
+		do(m.sessionView)
 		return nil
 	}, unless...)
 }
 
 var actions = map[*key.Binding]action{
-	&keys.NextPane:  moves(func(b *bench) { b.moveFocus(+1) }),
-	&keys.PrevPane:  moves(func(b *bench) { b.moveFocus(-1) }),
-	&keys.NextLoop:  moves(func(b *bench) { b.selected = b.scene().Neighbour(+1).ID }),
-	&keys.PrevLoop:  moves(func(b *bench) { b.selected = b.scene().Neighbour(-1).ID }),
-	&keys.Zoom:      moves(func(b *bench) { b.zoomed = !b.zoomed }),
-	&keys.Back:      moves((*bench).back),
+	&keys.NextPane:  moves(func(b *sessionView) { b.moveFocus(+1) }),
+	&keys.PrevPane:  moves(func(b *sessionView) { b.moveFocus(-1) }),
+	&keys.NextLoop:  moves(func(b *sessionView) { b.selected = b.scene().Neighbour(+1).ID }),
+	&keys.PrevLoop:  moves(func(b *sessionView) { b.selected = b.scene().Neighbour(-1).ID }),
+	&keys.Zoom:      moves(func(b *sessionView) { b.zoomed = !b.zoomed }),
+	&keys.Back:      moves((*sessionView).back),
 	&keys.Attention: does((*model).nextTrouble),
 
-	&keys.Play:      moves((*bench).playOrPause, unwritable, settled),
-	&keys.Step:      moves((*bench).step, noNextMoment),
-	&keys.Later:     moves((*bench).step, noNextMoment),
-	&keys.ToTrouble: moves((*bench).toTrouble, unwritable, settled),
-	&keys.Faster:    moves(func(b *bench) { b.host.ChangeSpeed(+1) }, unwritable, onWallClock),
-	&keys.Slower:    moves(func(b *bench) { b.host.ChangeSpeed(-1) }, unwritable, onWallClock),
-	&keys.Earlier:   moves(func(b *bench) { b.seek(b.tape.Earlier()) }, atTheStart),
-	&keys.Beginning: moves(func(b *bench) { b.seek(1) }, atTheStart),
-	&keys.Present:   moves((*bench).toPresent),
+	&keys.Play:      moves((*sessionView).playOrPause, unwritable, settled),
+	&keys.Step:      moves((*sessionView).step, noNextMoment),
+	&keys.Later:     moves((*sessionView).step, noNextMoment),
+	&keys.ToTrouble: moves((*sessionView).toTrouble, unwritable, settled),
+	&keys.Faster:    moves(func(b *sessionView) { b.host.ChangeSpeed(+1) }, unwritable, onWallClock),
+	&keys.Slower:    moves(func(b *sessionView) { b.host.ChangeSpeed(-1) }, unwritable, onWallClock),
+	&keys.Earlier:   moves(func(b *sessionView) { b.seek(b.history.Earlier()) }, atTheStart),
+	&keys.Beginning: moves(func(b *sessionView) { b.seek(1) }, atTheStart),
+	&keys.Present:   moves((*sessionView).toPresent),
 
 	&keys.Talk:      does((*model).talk, unwritable, inThePast),
 	&keys.Start:     does((*model).startChild, unwritable, inThePast),
@@ -66,7 +66,7 @@ var actions = map[*key.Binding]action{
 	&keys.Quit:    does((*model).quit),
 }
 
-func (a action) obstacle(b *bench) string {
+func (a action) obstacle(b *sessionView) string {
 	for _, obstacle := range a.unless {
 		if why := obstacle(b); why != "" {
 			return why
@@ -75,8 +75,8 @@ func (a action) obstacle(b *bench) string {
 	return ""
 }
 
-func (m *model) toBench(msg tea.KeyMsg) tea.Cmd {
-	b := m.bench
+func (m *model) toSession(msg tea.KeyMsg) tea.Cmd {
+	b := m.sessionView
 	switch {
 	case b.typing != nil:
 		b.toFilter(msg)
@@ -88,7 +88,7 @@ func (m *model) toBench(msg tea.KeyMsg) tea.Cmd {
 				continue
 			}
 			if why := action.obstacle(b); why != "" {
-				m.say(ink.Warn.Of(why))
+				m.say(styled.Warn.Of(why))
 				return nil
 			}
 			return action.do(m)
@@ -97,14 +97,14 @@ func (m *model) toBench(msg tea.KeyMsg) tea.Cmd {
 	return nil
 }
 
-// benchKeys returns the keys that work now, the likeliest to be wanted first.
-func (m *model) benchKeys() []key.Binding {
-	b := m.bench
+// sessionKeys returns the keys that work now, the likeliest to be wanted first.
+func (m *model) sessionKeys() []key.Binding {
+	b := m.sessionView
 	var first []*key.Binding
 	switch {
-	case b.tape.Rewound():
+	case b.history.InPast():
 		first = []*key.Binding{&keys.Earlier, &keys.Later, &keys.Present, &keys.Fork}
-	case b.status.ByHand && b.tape.State().InFlight > 0:
+	case b.status.ByHand && b.history.State().InFlight > 0:
 		first = []*key.Binding{&keys.Approvals, &keys.Model, &keys.Start, &keys.Earlier}
 	case b.status.Settled:
 		first = []*key.Binding{&keys.Approvals, &keys.Talk, &keys.Start, &keys.Earlier}
@@ -125,13 +125,13 @@ func (m *model) benchKeys() []key.Binding {
 	} else if b.page == refusalsPage && b.focus == b.panes.refusals {
 		own[0] = keys.As(keys.Open, "rewind to before it")
 	}
-	if own = own[:min(len(own), 2)]; b.focus != b.panes.tree && !b.tape.Rewound() {
+	if own = own[:min(len(own), 2)]; b.focus != b.panes.tree && !b.history.InPast() {
 		return slices.Concat(own, b.working(first), b.working(rest))
 	}
 	return slices.Concat(b.working(first), own, b.working(rest))
 }
 
-func (b *bench) working(bindings []*key.Binding) []key.Binding {
+func (b *sessionView) working(bindings []*key.Binding) []key.Binding {
 	var working []key.Binding
 	for _, binding := range bindings {
 		switch {

@@ -12,7 +12,7 @@ import (
 	"github.com/rigdeck/rigdeck/core/session/journal"
 	"github.com/rigdeck/rigdeck/core/session/view"
 	"github.com/rigdeck/rigdeck/tui/internal/dialog"
-	"github.com/rigdeck/rigdeck/tui/internal/ink"
+	"github.com/rigdeck/rigdeck/tui/internal/styled"
 )
 
 // The ways to end a model call, besides a parent's actions.
@@ -24,7 +24,7 @@ const (
 
 // playModel lets the user answer the selected loop's model call, or else the next one.
 func (m *model) playModel() tea.Cmd {
-	b, scene := m.bench, m.bench.scene()
+	b, scene := m.sessionView, m.sessionView.scene()
 	calling := func(l *view.Loop) bool { return l.Stage == view.CallingModel }
 	l := scene.Selected
 	if !calling(l) {
@@ -44,7 +44,7 @@ func (m *model) playModel() tea.Cmd {
 		return nil, err
 	}, fields.with, fields.say, r.agent, r.mode, r.child, r.text, r.wait, r.timeout, fields.tool, fields.args, fields.result, fields.cause, fields.tokens)
 	if n := len(l.Transcript); n > 0 {
-		form.Intro = ink.Block{Text: "It was last told: " + beginning(l.Transcript[n-1].Text)}
+		form.Intro = styled.Block{Text: "It was last told: " + beginning(l.Transcript[n-1].Text)}
 	}
 	return m.show(form)
 }

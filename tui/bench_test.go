@@ -88,7 +88,7 @@ func BenchmarkWholeSession(b *testing.B) {
 		}
 		b.Run(fmt.Sprintf("loops=%d/open", loops), func(b *testing.B) {
 			for b.Loop() {
-				if err := NewHeadless(b.Context(), u.model.config, u.model.around, 160, 48).Close(); err != nil {
+				if err := NewHeadless(b.Context(), u.model.config, u.model.env, 160, 48).Close(); err != nil {
 					b.Fatal(err)
 				}
 			}

@@ -11,19 +11,19 @@ import (
 	"github.com/rigdeck/rigdeck/core/session/journal"
 	"github.com/rigdeck/rigdeck/persist"
 	"github.com/rigdeck/rigdeck/tui/internal/dialog"
-	"github.com/rigdeck/rigdeck/tui/internal/ink"
+	"github.com/rigdeck/rigdeck/tui/internal/styled"
 )
 
 // compare asks for another session, offering first the one that this was forked from.
 func (m *model) compare() tea.Cmd {
-	id, events := m.bench.host.ID, m.bench.tape.Events()
-	return m.crew.task(func() tea.Msg {
+	id, events := m.sessionView.host.ID, m.sessionView.history.Events()
+	return m.background.task(func() tea.Msg {
 		saved, err := m.config.Store.List(m.tasks)
 		if err != nil {
 			return m.failing(err)
 		}
 		if saved = slices.DeleteFunc(saved, func(info persist.Info) bool { return info.ID == id }); len(saved) == 0 {
-			return m.saying(ink.Warn.Of("There is no other session to compare this one with: f forks it."))
+			return m.saying(styled.Warn.Of("There is no other session to compare this one with: f forks it."))
 		}
 		entries := m.sessionEntries(saved, func(other persist.Info) tea.Cmd { return m.compareWith(other.ID) })
 		origin := string(forkedFrom(events))
@@ -45,8 +45,8 @@ func forkedFrom(events []journal.Event) identity.SessionID {
 }
 
 func (m *model) compareWith(other identity.SessionID) tea.Cmd {
-	id, ours := m.bench.host.ID, m.bench.tape.Events()
-	return m.crew.task(func() tea.Msg {
+	id, ours := m.sessionView.host.ID, m.sessionView.history.Events()
+	return m.background.task(func() tea.Msg {
 		theirs, err := journal.ReadAll(m.tasks, m.config.Store, other)
 		if err != nil {
 			return m.failing(err)
@@ -55,8 +55,8 @@ func (m *model) compareWith(other identity.SessionID) tea.Cmd {
 		if err != nil {
 			return m.failing(err)
 		}
-		which := ink.Block{Text: fmt.Sprintf("The first is %s. The second is this session, %s.", other, id), Tone: ink.Faint}
-		blocks := append([]ink.Block{which}, ink.Listing(comparison.Lines())...)
+		which := styled.Block{Text: fmt.Sprintf("The first is %s. The second is this session, %s.", other, id), Tone: styled.Faint}
+		blocks := append([]styled.Block{which}, styled.Listing(comparison.Lines())...)
 		return m.showing(&dialog.Notice{Title: "Comparison", Text: dialog.Saying(blocks...)})
 	})
 }

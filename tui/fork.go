@@ -12,14 +12,14 @@ import (
 	"github.com/rigdeck/rigdeck/core/session/journal"
 	"github.com/rigdeck/rigdeck/tui/internal/dialog"
 	"github.com/rigdeck/rigdeck/tui/internal/host"
-	"github.com/rigdeck/rigdeck/tui/internal/ink"
+	"github.com/rigdeck/rigdeck/tui/internal/styled"
 )
 
 // fork goes on from the moment on screen in a new session, which starts paused.
 func (m *model) fork() tea.Cmd {
-	b, state := m.bench, m.bench.tape.State()
+	b, state := m.sessionView, m.sessionView.history.State()
 	branch := session.Branch{From: b.host.ID, At: state.Seq}
-	title := fmt.Sprintf("Fork at event %d, %s", branch.At, ink.Lapse(state.Now))
+	title := fmt.Sprintf("Fork at event %d, %s", branch.At, styled.Lapse(state.Now))
 	intro := "A new session goes on from here. This one stays as it is."
 	if b.status.Live {
 		intro = "A new session goes on from here. This one drains, as at a quit."
@@ -35,16 +35,16 @@ func (m *model) fork() tea.Cmd {
 				}
 				return host.Resume(m.tasks, env, play.Resumption{ID: id, Reopen: true}, true)
 			},
-			then: func(fresh, old *bench) {
+			then: func(fresh, old *sessionView) {
 				fresh.selected, fresh.source = old.selected, old.source
-				m.say(ink.Good.Printf("Forked from %s at event %d. c compares the two.", branch.From, branch.At))
+				m.say(styled.Good.Printf("Forked from %s at event %d. c compares the two.", branch.From, branch.At))
 			},
 		})
 	})
 }
 
 func (m *model) changeLimits() tea.Cmd {
-	b := m.bench
+	b := m.sessionView
 	return m.askLimits("Change limits", "All that has been used stays used.", func(limits journal.Limits) tea.Cmd {
 		if limits != (journal.Limits{}) {
 			b.host.Act(scenario.Step{Op: scenario.OpLimits, Limits: limits})
@@ -56,7 +56,7 @@ func (m *model) changeLimits() tea.Cmd {
 // askLimits asks for limits to change. Those that are left as they are come as zero.
 func (m *model) askLimits(title, intro string, then func(journal.Limits) tea.Cmd) tea.Cmd {
 	var fields []*dialog.Field
-	for _, limit := range m.bench.tape.State().Limits().List() {
+	for _, limit := range m.sessionView.history.State().Limits().List() {
 		now := strconv.FormatInt(limit.Value, 10)
 		if limit.Value == 0 {
 			now = "none"
@@ -70,7 +70,7 @@ func (m *model) askLimits(title, intro string, then func(journal.Limits) tea.Cmd
 		}
 		return then(limits), nil
 	}, fields...)
-	form.Intro = ink.Block{Text: intro, Tone: ink.Faint}
+	form.Intro = styled.Block{Text: intro, Tone: styled.Faint}
 	return m.show(form)
 }
 

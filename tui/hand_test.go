@@ -167,7 +167,7 @@ rig: {primers: [solo], loops: {solo: {tools: [shell]}}}
 script: {solo: [{calls: [{tool: shell, times: 2}]}]}
 steps: [{submit: go}]`, Config{})
 	now := time.Now()
-	u.model.around.Now, u.model.readingTime = func() time.Time { return now }, readingTime
+	u.model.env.Now, u.model.readingTime = func() time.Time { return now }, readingTime
 	u.Wait(time.Minute)
 	u.Press("a", "y")
 	u.sees("Approval 1 of 2", "before the question could be read")

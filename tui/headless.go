@@ -18,9 +18,9 @@ type Headless struct {
 }
 
 // NewHeadless opens what config names, on a screen of that size.
-func NewHeadless(ctx context.Context, config Config, around Surroundings, width, height int) *Headless {
-	h := &Headless{model: newModel(ctx, config, around)}
-	h.model.crew.manual = true
+func NewHeadless(ctx context.Context, config Config, env Environment, width, height int) *Headless {
+	h := &Headless{model: newModel(ctx, config, env)}
+	h.model.background.manual = true
 	h.run(h.model.Init())
 	h.Send(tea.WindowSizeMsg{Width: width, Height: height})
 	return h
@@ -48,7 +48,7 @@ func (h *Headless) Press(keys ...string) {
 
 // Wait lets that much time pass for playback, and for files to be looked at.
 func (h *Headless) Wait(wall time.Duration) {
-	h.update(pulseMsg{})
+	h.update(tickMsg{})
 	h.elapse(wall)
 }
 
@@ -62,8 +62,8 @@ func (h *Headless) Left() bool { return h.left }
 func (h *Headless) Close() error { return h.model.finish() }
 
 func (h *Headless) elapse(wall time.Duration) {
-	h.model.crew.each(func(session *host.Host) { session.Elapse(wall) })
-	h.update(newsMsg{})
+	h.model.background.each(func(session *host.Host) { session.Elapse(wall) })
+	h.update(updateMsg{})
 	h.frame = h.model.View()
 }
 

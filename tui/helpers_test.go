@@ -63,8 +63,8 @@ func sit(t testing.TB, text string, config Config) *user {
 	if config.Store = u.store; text != "" {
 		config.File = u.write("file.yaml", text)
 	}
-	around := Surroundings{Examples: fstest.MapFS{"demo.yaml": {Data: []byte(story)}}, Folder: u.folder, Now: time.Now}
-	u.Headless = NewHeadless(t.Context(), config, around, 100, 30)
+	env := Environment{Examples: fstest.MapFS{"demo.yaml": {Data: []byte(story)}}, Folder: u.folder, Now: time.Now}
+	u.Headless = NewHeadless(t.Context(), config, env, 100, 30)
 	t.Cleanup(func() { _ = u.Close() }) // the tests that care about its error call it first
 	return u
 }
@@ -97,7 +97,7 @@ func (u *user) seesNo(text string) {
 	}
 }
 
-func (u *user) session() identity.SessionID { return u.model.bench.host.ID }
+func (u *user) session() identity.SessionID { return u.model.sessionView.host.ID }
 
 // saved returns a session as the store has it.
 func (u *user) saved(id identity.SessionID) *view.State {

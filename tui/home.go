@@ -18,8 +18,8 @@ import (
 	"github.com/rigdeck/rigdeck/rigfile"
 	"github.com/rigdeck/rigdeck/scenarios"
 	"github.com/rigdeck/rigdeck/tui/internal/dialog"
-	"github.com/rigdeck/rigdeck/tui/internal/ink"
 	"github.com/rigdeck/rigdeck/tui/internal/keys"
+	"github.com/rigdeck/rigdeck/tui/internal/styled"
 )
 
 // goHome shows the examples at once, and files and sessions when they are found.
@@ -27,12 +27,12 @@ func (m *model) goHome() tea.Cmd {
 	demo, examples := m.examples()
 	home := dialog.NewPicker("Open", slices.Concat(demo, examples))
 	m.home = home
-	return m.crew.task(func() tea.Msg {
+	return m.background.task(func() tea.Msg {
 		saved, err := m.config.Store.List(m.tasks)
 		recent, older := few(m.sessionEntries(saved, m.pickSession), "Older sessions")
 		nearest, further := few(m.nearby(), "More files")
 		entries := slices.Concat(demo, recent, nearest, examples, further, older)
-		return sequel(func() tea.Cmd {
+		return continuation(func() tea.Cmd {
 			home.Set(entries)
 			m.problem = cmp.Or(err, m.problem)
 			return nil
@@ -59,7 +59,7 @@ func (m *model) toHome(msg tea.Msg) tea.Cmd {
 	if pressed, _ := msg.(tea.KeyMsg); !closed || !key.Matches(pressed, keys.Cancel) {
 		return cmd // home stays until what was picked has opened
 	}
-	if m.bench == nil {
+	if m.sessionView == nil {
 		return m.quit()
 	}
 	m.home = nil
@@ -67,9 +67,9 @@ func (m *model) toHome(msg tea.Msg) tea.Cmd {
 }
 
 func (m *model) examples() (demo, others []dialog.Entry) {
-	names, _ := fs.Glob(m.around.Examples, "*.yaml") // the pattern is well formed
+	names, _ := fs.Glob(m.env.Examples, "*.yaml") // the pattern is well formed
 	for _, name := range names {
-		s, err := rigfile.ReadFS(m.around.Examples, name)
+		s, err := rigfile.ReadFS(m.env.Examples, name)
 		if err != nil {
 			m.problem = err
 			continue
@@ -98,10 +98,10 @@ func (m *model) nearby() []dialog.Entry {
 	for range levels {
 		var below []string
 		for _, folder := range folders {
-			found, _ := os.ReadDir(filepath.Join(m.around.Folder, folder)) // what cannot be read is not offered
+			found, _ := os.ReadDir(filepath.Join(m.env.Folder, folder)) // what cannot be read is not offered
 			for _, entry := range found {
 				name := filepath.Join(folder, entry.Name())
-				path := filepath.Join(m.around.Folder, name)
+				path := filepath.Join(m.env.Folder, name)
 				switch visits++; {
 				case visits > mostVisits || m.tasks.Err() != nil:
 					return entries
@@ -124,11 +124,11 @@ func (m *model) nearby() []dialog.Entry {
 func (m *model) sessionEntries(saved []persist.Info, pick func(persist.Info) tea.Cmd) []dialog.Entry {
 	entries := make([]dialog.Entry, len(saved))
 	for i, info := range saved {
-		note := ink.Faint.Of(" " + humanize.RelTime(info.Updated, m.around.Now(), "ago", "ahead"))
+		note := styled.Faint.Of(" " + humanize.RelTime(info.Updated, m.env.Now(), "ago", "ahead"))
 		if info.Problem != "" {
-			note = ink.Bad.Of(" ✗ damaged")
+			note = styled.Bad.Of(" ✗ damaged")
 		} else if info.Running {
-			note = ink.Busy.Of(" ● running")
+			note = styled.Busy.Of(" ● running")
 		}
 		entries[i] = dialog.Entry{
 			Section: "Saved sessions", Name: string(info.ID), Detail: words(info.Title, info.Problem), Note: note,
@@ -140,7 +140,7 @@ func (m *model) sessionEntries(saved []persist.Info, pick func(persist.Info) tea
 
 // pickSession opens a session paused, so that a look at it changes nothing.
 func (m *model) pickSession(info persist.Info) tea.Cmd {
-	if m.bench != nil && m.bench.host.ID == info.ID && unwritable(m.bench) == "" {
+	if m.sessionView != nil && m.sessionView.host.ID == info.ID && unwritable(m.sessionView) == "" {
 		m.home = nil
 		return nil
 	}

@@ -3,8 +3,8 @@ package tui
 import (
 	"slices"
 
-	"github.com/rigdeck/rigdeck/tui/internal/ink"
 	"github.com/rigdeck/rigdeck/tui/internal/pane"
+	"github.com/rigdeck/rigdeck/tui/internal/styled"
 )
 
 // column is a stack of panes that takes a percentage of the width.
@@ -23,11 +23,11 @@ type cell struct {
 type slot struct {
 	pane   pane.Pane
 	x, y   int
-	size   ink.Size
-	border ink.Border
+	size   styled.Size
+	border styled.Border
 }
 
-func (s slot) inner() ink.Size { return s.border.Inner(s.size) }
+func (s slot) inner() styled.Size { return s.border.Inner(s.size) }
 
 func (s slot) holds(x, y int) bool {
 	return x >= s.x && x < s.x+s.size.Width && y >= s.y && y < s.y+s.size.Height
@@ -35,13 +35,15 @@ func (s slot) holds(x, y int) bool {
 
 // The least room for boxes around the panes, and for two columns of them.
 var (
-	boxedRoom = ink.Size{Width: 84, Height: 30}
-	wideRoom  = ink.Size{Width: 132, Height: 30}
+	boxedRoom = styled.Size{Width: 84, Height: 30}
+	wideRoom  = styled.Size{Width: 132, Height: 30}
 )
 
-func fits(least, room ink.Size) bool { return room.Width >= least.Width && room.Height >= least.Height }
+func fits(least, room styled.Size) bool {
+	return room.Width >= least.Width && room.Height >= least.Height
+}
 
-func (b *bench) columns(room ink.Size) []column {
+func (b *sessionView) columns(room styled.Size) []column {
 	if fits(wideRoom, room) {
 		return b.panes.wide(b.page)
 	}
@@ -50,8 +52,8 @@ func (b *bench) columns(room ink.Size) []column {
 
 // arrange places the page's panes in the room below row top. Where they do not all
 // fit, the focused one has it alone.
-func (b *bench) arrange(top int, room ink.Size) {
-	border := ink.Border{Boxed: fits(boxedRoom, room)}
+func (b *sessionView) arrange(top int, room styled.Size) {
+	border := styled.Border{Boxed: fits(boxedRoom, room)}
 	columns := b.columns(room)
 	b.order, b.slots = nil, nil
 	x, crowded := 0, b.zoomed
@@ -62,7 +64,7 @@ func (b *bench) arrange(top int, room ink.Size) {
 		}
 		y := top
 		for j, height := range heights(c.cells, room.Height, border) {
-			b.slots = append(b.slots, slot{c.cells[j].pane, x, y, ink.Size{Width: width, Height: height}, border})
+			b.slots = append(b.slots, slot{c.cells[j].pane, x, y, styled.Size{Width: width, Height: height}, border})
 			if c.cells[j].pane != b.panes.meters {
 				b.order = append(b.order, c.cells[j].pane)
 			}
@@ -80,8 +82,8 @@ func (b *bench) arrange(top int, room ink.Size) {
 
 // heights gives each cell at least a line within its border, and one with a larger
 // share a line below its header too, room or no room.
-func heights(cells []cell, room int, border ink.Border) []int {
-	edges := room + 2 - border.Inner(ink.Size{Height: room + 2}).Height
+func heights(cells []cell, room int, border styled.Border) []int {
+	edges := room + 2 - border.Inner(styled.Size{Height: room + 2}).Height
 	shares := 0
 	for _, c := range cells {
 		room, shares = room-edges-c.rows, shares+c.share
@@ -98,23 +100,23 @@ func heights(cells []cell, room int, border ink.Border) []int {
 	return heights
 }
 
-func (b *bench) slotOf(p pane.Pane) slot {
+func (b *sessionView) slotOf(p pane.Pane) slot {
 	if i := slices.IndexFunc(b.slots, func(s slot) bool { return s.pane == p }); i >= 0 {
 		return b.slots[i]
 	}
 	return slot{}
 }
 
-func (b *bench) moveFocus(by int) {
+func (b *sessionView) moveFocus(by int) {
 	if n := len(b.order); n > 0 {
 		b.focus = b.order[(max(slices.Index(b.order, b.focus), 0)+by+n)%n]
 	}
 }
 
 // draw returns the page. Behind a dialog, no pane shows the focus.
-func (b *bench) draw(top int, room ink.Size, attended bool) []ink.Line {
+func (b *sessionView) draw(top int, room styled.Size, attended bool) []styled.Line {
 	b.arrange(top, room)
-	scene, lines := b.scene(), make([]ink.Line, room.Height)
+	scene, lines := b.scene(), make([]styled.Line, room.Height)
 	for _, s := range b.slots {
 		s.border.Focused = attended && s.pane == b.focus
 		panel := s.pane.View(scene, pane.Area{Size: s.inner(), Focused: s.border.Focused})

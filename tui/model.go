@@ -11,12 +11,12 @@ import (
 
 	"github.com/rigdeck/rigdeck/tui/internal/dialog"
 	"github.com/rigdeck/rigdeck/tui/internal/host"
-	"github.com/rigdeck/rigdeck/tui/internal/ink"
 	"github.com/rigdeck/rigdeck/tui/internal/keys"
+	"github.com/rigdeck/rigdeck/tui/internal/styled"
 )
 
-// Surroundings is what the workbench takes from the process that it runs in.
-type Surroundings struct {
+// Environment is what the workbench takes from the process that it runs in.
+type Environment struct {
 	// Examples holds the scenarios that home offers.
 	Examples fs.FS
 	// Folder is where nearby files are looked for, and tests are saved.
@@ -26,21 +26,21 @@ type Surroundings struct {
 
 // model is the whole screen: home or a session, and the dialogs in front of it.
 type model struct {
-	config Config
-	around Surroundings
-	crew   crew
+	config     Config
+	env        Environment
+	background background
 	// tasks ends when the user quits.
 	tasks     context.Context
 	stopTasks context.CancelFunc
-	// ring asks for a newsMsg, and send delivers any. Both are for other goroutines.
-	ring func()
-	send func(tea.Msg)
+	// notify asks for a updateMsg, and send delivers any. Both are for other goroutines.
+	notify func()
+	send   func(tea.Msg)
 
-	size       ink.Size
-	colourless bool
-	home       *dialog.Picker // nil unless home is showing
-	bench      *bench         // nil until a session has opened
-	dialogs    []dialog.Dialog
+	size        styled.Size
+	colourless  bool
+	home        *dialog.Picker // nil unless home is showing
+	sessionView *sessionView   // nil until a session has opened
+	dialogs     []dialog.Dialog
 	// dialogTop is the row of the front dialog's, or else home's, first line.
 	dialogTop int
 	// drawn is the dialog that was in front in the last frame, and drawnAt when it
@@ -50,7 +50,7 @@ type model struct {
 	readingTime time.Duration
 	// remark stays until the next key or a few seconds have passed, and problem until
 	// it is mended or dismissed.
-	remark   ink.Line
+	remark   styled.Line
 	remarked time.Time
 	problem  error
 	// opening is the name of what is being opened.
@@ -61,16 +61,16 @@ type model struct {
 }
 
 type (
-	// newsMsg says that a host may have news, and pulseMsg that a moment has passed.
-	newsMsg  struct{}
-	pulseMsg struct{}
-	quitMsg  struct{}
-	// sequel is what a task has left for the screen's goroutine to do.
-	sequel func() tea.Cmd
+	// updateMsg says that a host may have an update, and tickMsg that a moment has passed.
+	updateMsg struct{}
+	tickMsg   struct{}
+	quitMsg   struct{}
+	// continuation is what a task has left for the screen's goroutine to do.
+	continuation func() tea.Cmd
 )
 
-func newModel(ctx context.Context, config Config, around Surroundings) *model {
-	m := &model{config: config, around: around, ring: func() {}}
+func newModel(ctx context.Context, config Config, env Environment) *model {
+	m := &model{config: config, env: env, notify: func() {}}
 	// A signal is a quit, which goes its own way rather than cut everything off.
 	m.tasks, m.stopTasks = context.WithCancel(context.WithoutCancel(ctx))
 	return m
@@ -94,21 +94,21 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	var cmd tea.Cmd
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
-		m.size = ink.Size{Width: msg.Width, Height: msg.Height}
+		m.size = styled.Size{Width: msg.Width, Height: msg.Height}
 	case tea.KeyMsg:
 		cmd = m.typed(msg)
 	case tea.MouseMsg:
 		cmd = m.pointed(msg)
-	case newsMsg:
-		cmd = m.hear()
-	case pulseMsg:
-		if m.around.Now().Sub(m.remarked) > remarkLife {
+	case updateMsg:
+		cmd = m.takeUpdate()
+	case tickMsg:
+		if m.env.Now().Sub(m.remarked) > remarkLife {
 			m.remark = nil
 		}
 		cmd = m.reloadIfChanged()
 	case quitMsg:
 		cmd = m.quit()
-	case sequel:
+	case continuation:
 		cmd = msg()
 	}
 	return m, cmd
@@ -130,7 +130,7 @@ func (m *model) press(msg tea.KeyMsg) tea.Cmd {
 	m.remark = nil
 	switch {
 	case key.Matches(msg, keys.Abort) && m.quitting:
-		m.crew.each((*host.Host).Hurry)
+		m.background.each((*host.Host).CutShort)
 		return tea.Quit
 	case key.Matches(msg, keys.Abort):
 		return m.quit()
@@ -140,8 +140,8 @@ func (m *model) press(msg tea.KeyMsg) tea.Cmd {
 		m.problem = nil
 	case m.home != nil:
 		return m.toHome(msg)
-	case m.bench != nil:
-		return m.toBench(msg)
+	case m.sessionView != nil:
+		return m.toSession(msg)
 	}
 	return nil
 }
@@ -154,8 +154,8 @@ func (m *model) pointed(msg tea.MouseMsg) tea.Cmd {
 		return m.toDialog(within)
 	case m.home != nil:
 		return m.toHome(within)
-	case m.bench != nil:
-		m.bench.point(msg)
+	case m.sessionView != nil:
+		m.sessionView.point(msg)
 	}
 	return nil
 }
@@ -171,9 +171,9 @@ func (m *model) toDialog(msg tea.Msg) tea.Cmd {
 	front := m.dialogs[len(m.dialogs)-1]
 	if question, asks := front.(*dialog.Notice); asks && question.AnsweredBy(msg) {
 		// Such a key was typed ahead, is held down, or was meant for what was here before.
-		if now := m.around.Now(); front != m.drawn || now.Sub(m.drawnAt) < m.readingTime {
+		if now := m.env.Now(); front != m.drawn || now.Sub(m.drawnAt) < m.readingTime {
 			m.drawnAt = now
-			m.say(ink.Warn.Of("That key came before the question could be read, and did nothing."))
+			m.say(styled.Warn.Of("That key came before the question could be read, and did nothing."))
 			return nil
 		}
 	}
@@ -186,19 +186,19 @@ func (m *model) toDialog(msg tea.Msg) tea.Cmd {
 
 const remarkLife = 6 * time.Second
 
-func (m *model) say(remark ink.Line) { m.remark, m.remarked = remark, m.around.Now() }
+func (m *model) say(remark styled.Line) { m.remark, m.remarked = remark, m.env.Now() }
 
-// saying returns the sequel of a task that has only a remark to make.
-func (m *model) saying(remark ink.Line) sequel {
+// saying returns the continuation of a task that has only a remark to make.
+func (m *model) saying(remark styled.Line) continuation {
 	return func() tea.Cmd {
 		m.say(remark)
 		return nil
 	}
 }
 
-// showing returns the sequel of a task that has a dialog to show, unless the user
+// showing returns the continuation of a task that has a dialog to show, unless the user
 // has gone on to another meanwhile.
-func (m *model) showing(d dialog.Dialog) sequel {
+func (m *model) showing(d dialog.Dialog) continuation {
 	return func() tea.Cmd {
 		if len(m.dialogs) > 0 {
 			return nil
@@ -207,22 +207,22 @@ func (m *model) showing(d dialog.Dialog) sequel {
 	}
 }
 
-// failing returns the sequel of a task that could not be done.
-func (m *model) failing(err error) sequel {
+// failing returns the continuation of a task that could not be done.
+func (m *model) failing(err error) continuation {
 	return func() tea.Cmd {
 		m.problem, m.remark = err, nil
 		return nil
 	}
 }
 
-func (m *model) hear() tea.Cmd {
-	if m.bench == nil {
+func (m *model) takeUpdate() tea.Cmd {
+	if m.sessionView == nil {
 		return nil
 	}
-	if remark := m.bench.hear(); remark != nil {
+	if remark := m.sessionView.takeUpdate(); remark != nil {
 		m.say(remark)
 	}
-	if m.quitting && m.bench.status.Closed {
+	if m.quitting && m.sessionView.status.Closed {
 		return tea.Quit
 	}
 	return nil
@@ -232,10 +232,10 @@ func (m *model) hear() tea.Cmd {
 func (m *model) quit() tea.Cmd {
 	m.stopTasks()
 	m.quitting, m.dialogs, m.home = true, nil, nil
-	if m.bench == nil || m.bench.status.Closed {
+	if m.sessionView == nil || m.sessionView.status.Closed {
 		return tea.Quit
 	}
-	m.bench.toPresent()
-	m.bench.host.Close()
+	m.sessionView.toPresent()
+	m.sessionView.host.Close()
 	return nil
 }

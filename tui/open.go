@@ -12,8 +12,8 @@ import (
 	"github.com/rigdeck/rigdeck/rigfile"
 	"github.com/rigdeck/rigdeck/tui/internal/dialog"
 	"github.com/rigdeck/rigdeck/tui/internal/host"
-	"github.com/rigdeck/rigdeck/tui/internal/ink"
 	"github.com/rigdeck/rigdeck/tui/internal/keys"
+	"github.com/rigdeck/rigdeck/tui/internal/styled"
 )
 
 // opening is a way to get a session onto the screen.
@@ -21,8 +21,8 @@ type opening struct {
 	name string
 	// open runs off the screen's goroutine.
 	open func(host.Env) (*host.Host, error)
-	// then, if set, is given the new bench, and the one that it replaces or nil.
-	then func(fresh, old *bench)
+	// then, if set, is given the new view, and the one that it replaces or nil.
+	then func(fresh, old *sessionView)
 }
 
 // open puts a session on screen. The one that is there stays unless that succeeds.
@@ -31,40 +31,40 @@ func (m *model) open(o opening) tea.Cmd {
 		return nil
 	}
 	m.opening = o.name
-	env := host.Env{Store: m.config.Store, Grace: m.config.Grace, Ring: m.ring}
+	env := host.Env{Store: m.config.Store, Grace: m.config.Grace, Notify: m.notify}
 	if m.config.Live != nil {
 		env.Live = func(ctx context.Context, s *scenario.Scenario, options ...rig.Option) (*rig.Rig, error) {
 			return m.config.Live(ctx, s, m.consent, options...)
 		}
 	}
-	return m.crew.task(func() tea.Msg {
-		var b *bench
+	return m.background.task(func() tea.Msg {
+		var b *sessionView
 		h, err := o.open(env)
 		if err == nil {
-			if b, err = newBench(h); err != nil {
+			if b, err = newSessionView(h); err != nil {
 				h.Close()
 			}
-			m.crew.launch(h)
+			m.background.launch(h)
 		}
-		return sequel(func() tea.Cmd { return m.opened(o, b, err) })
+		return continuation(func() tea.Cmd { return m.opened(o, b, err) })
 	})
 }
 
-func (m *model) opened(o opening, b *bench, err error) tea.Cmd {
+func (m *model) opened(o opening, b *sessionView, err error) tea.Cmd {
 	m.opening = ""
 	switch {
 	case m.quitting:
 		return nil
-	case err != nil && m.bench == nil && m.home == nil:
+	case err != nil && m.sessionView == nil && m.home == nil:
 		m.fatal = err
 		return tea.Quit
 	case err != nil:
 		return m.failing(err)()
 	}
-	old := m.bench
-	m.bench, m.home, m.dialogs, m.problem, m.remark = b, nil, nil, nil, nil
+	old := m.sessionView
+	m.sessionView, m.home, m.dialogs, m.problem, m.remark = b, nil, nil, nil, nil
 	if m.config.Live != nil && b.host.Scenario != nil && len(b.host.Scenario.Rig.Models) == 0 {
-		m.say(ink.Warn.Of("The rig names no models, so this is not live: it runs on the virtual clock."))
+		m.say(styled.Warn.Of("The rig names no models, so this is not live: it runs on the virtual clock."))
 	}
 	if o.then != nil {
 		o.then(b, old)
@@ -72,7 +72,7 @@ func (m *model) opened(o opening, b *bench, err error) tea.Cmd {
 	if old != nil {
 		old.host.Close()
 	}
-	return m.hear()
+	return m.takeUpdate()
 }
 
 func (m *model) starting(s *scenario.Scenario) opening {
@@ -92,7 +92,7 @@ func (m *model) loading(path string) opening {
 			from.add(s.Rig.File)
 			return host.Start(m.tasks, env, s)
 		},
-		then: func(fresh, _ *bench) { fresh.source = from },
+		then: func(fresh, _ *sessionView) { fresh.source = from },
 	}
 }
 
@@ -117,15 +117,15 @@ func (m *model) consent(ctx context.Context, servers []string) bool {
 			return nil
 		}
 	}
-	blocks := []ink.Block{{Text: "The rig would use these servers. A command runs with your rights."}, {}}
+	blocks := []styled.Block{{Text: "The rig would use these servers. A command runs with your rights."}, {}}
 	for _, server := range servers {
-		blocks = append(blocks, ink.Block{Indent: 2, Text: server, Tone: ink.Strong})
+		blocks = append(blocks, styled.Block{Indent: 2, Text: server, Tone: styled.Strong})
 	}
 	question := &dialog.Notice{
 		Title: "Start MCP servers?", Text: dialog.Saying(blocks...), Dismissed: func() { given <- false },
 		Answers: []dialog.Answer{{Key: keys.As(keys.Yes, "start them"), Do: answer(true)}, {Key: keys.As(keys.No, "do not"), Do: answer(false)}},
 	}
-	m.send(sequel(func() tea.Cmd { return m.show(question) }))
+	m.send(continuation(func() tea.Cmd { return m.show(question) }))
 	select {
 	case yes := <-given:
 		return yes

@@ -13,13 +13,13 @@ import (
 	"github.com/rigdeck/rigdeck/core/session/journal"
 	"github.com/rigdeck/rigdeck/core/session/view"
 	"github.com/rigdeck/rigdeck/tui/internal/dialog"
-	"github.com/rigdeck/rigdeck/tui/internal/ink"
 	"github.com/rigdeck/rigdeck/tui/internal/keys"
+	"github.com/rigdeck/rigdeck/tui/internal/styled"
 )
 
 // request sends the session a request as it was asked for. Whether it may be is the
 // session's to say.
-func (b *bench) request(r journal.Request) tea.Cmd {
+func (b *sessionView) request(r journal.Request) tea.Cmd {
 	b.host.Act(scenario.Step{Op: scenario.Op(r.Action), Request: &r})
 	return nil
 }
@@ -35,7 +35,7 @@ func primerOf(l *view.Loop) *view.Loop {
 var errBlank = errors.New("the message is blank")
 
 func (m *model) talk() tea.Cmd {
-	b, primer := m.bench, primerOf(m.bench.scene().Selected)
+	b, primer := m.sessionView, primerOf(m.sessionView.scene().Selected)
 	text := &dialog.Field{Label: "message", Lines: true}
 	return m.show(dialog.NewForm("Talk to "+string(primer.ID), func() (tea.Cmd, error) {
 		if strings.TrimSpace(text.Value()) == "" {
@@ -46,11 +46,11 @@ func (m *model) talk() tea.Cmd {
 }
 
 func (m *model) startChild() tea.Cmd {
-	return m.askRequest(journal.ActionStart, m.bench.scene().Selected)
+	return m.askRequest(journal.ActionStart, m.sessionView.scene().Selected)
 }
 
 func (m *model) sendTo() tea.Cmd {
-	if l := m.bench.scene().Selected; l.Parent != nil {
+	if l := m.sessionView.scene().Selected; l.Parent != nil {
 		return m.askRequest(journal.ActionSend, l.Parent)
 	}
 	return m.talk()
@@ -58,8 +58,8 @@ func (m *model) sendTo() tea.Cmd {
 
 // askRequest asks for a start by parent, or for its send to the selected loop.
 func (m *model) askRequest(action journal.Action, parent *view.Loop) tea.Cmd {
-	b, child := m.bench, m.bench.scene().Selected.ID
-	fields := newRequestFields(b.tape.State(), parent, func() journal.Action { return action })
+	b, child := m.sessionView, m.sessionView.scene().Selected.ID
+	fields := newRequestFields(b.history.State(), parent, func() journal.Action { return action })
 	title, asked := "Start a child of "+string(parent.ID), []*dialog.Field{fields.agent, fields.mode, fields.text, fields.wait, fields.timeout}
 	if action == journal.ActionSend {
 		title, asked = "Send to "+string(child), asked[2:]
@@ -75,7 +75,7 @@ func (m *model) askRequest(action journal.Action, parent *view.Loop) tea.Cmd {
 		return b.request(r), nil
 	}, asked...)
 	if why := unmanaged(b); why != "" && action == journal.ActionSend {
-		form.Intro = ink.Block{Text: "This will be refused: " + why, Tone: ink.Warn}
+		form.Intro = styled.Block{Text: "This will be refused: " + why, Tone: styled.Warn}
 	}
 	return m.show(form)
 }
@@ -90,7 +90,7 @@ func control(action journal.Action, l *view.Loop) journal.Request {
 
 // interruptible returns the nearest loop, from the selected one up, that someone may
 // interrupt: a managed parent's child, or a primer.
-func (b *bench) interruptible() *view.Loop {
+func (b *sessionView) interruptible() *view.Loop {
 	l := b.scene().Selected
 	for l.Parent != nil && !l.Parent.Agent.Managed {
 		l = l.Parent
@@ -99,9 +99,9 @@ func (b *bench) interruptible() *view.Loop {
 }
 
 func (m *model) interrupt() tea.Cmd {
-	b, r := m.bench, control(journal.ActionInterrupt, m.bench.interruptible())
+	b, r := m.sessionView, control(journal.ActionInterrupt, m.sessionView.interruptible())
 	ask := func() tea.Cmd {
-		m.say(ink.Plain.Of("Interrupted " + string(r.Target) + " and all below it."))
+		m.say(styled.Plain.Of("Interrupted " + string(r.Target) + " and all below it."))
 		return b.request(r)
 	}
 	if why := unmanaged(b); why != "" {
@@ -112,7 +112,7 @@ func (m *model) interrupt() tea.Cmd {
 }
 
 func (m *model) stop() tea.Cmd {
-	b, r := m.bench, control(journal.ActionStop, m.bench.scene().Selected)
+	b, r := m.sessionView, control(journal.ActionStop, m.sessionView.scene().Selected)
 	text := "It and all below it close for good. Its quota is not refunded."
 	if why := unmanaged(b); why != "" {
 		text = "This will be refused: " + why
@@ -121,7 +121,7 @@ func (m *model) stop() tea.Cmd {
 }
 
 func (m *model) confirm(title, text, yes string, do func() tea.Cmd) tea.Cmd {
-	return m.show(&dialog.Notice{Title: title, Text: dialog.Saying(ink.Block{Text: text}), Answers: []dialog.Answer{
+	return m.show(&dialog.Notice{Title: title, Text: dialog.Saying(styled.Block{Text: text}), Answers: []dialog.Answer{
 		{Key: keys.As(keys.Yes, yes), Do: do}, {Key: keys.No, Do: func() tea.Cmd { return nil }},
 	}})
 }

@@ -1,8 +1,8 @@
 package tui
 
 import (
-	"github.com/rigdeck/rigdeck/tui/internal/ink"
 	"github.com/rigdeck/rigdeck/tui/internal/pane"
+	"github.com/rigdeck/rigdeck/tui/internal/styled"
 )
 
 // page is a set of panes that show together.
@@ -88,25 +88,25 @@ func (p *panes) wide(of page) []column {
 	return p.narrow(of)
 }
 
-func (b *bench) turnTo(to page) {
+func (b *sessionView) turnTo(to page) {
 	b.page, b.focus, b.zoomed, b.typing = to, b.panes.lead(to), false, nil
 }
 
 // tabsRow is the row of the screen that names the pages.
 const tabsRow = 1
 
-func tab(of page, current bool) ink.Line {
+func tab(of page, current bool) styled.Line {
 	number := string(rune('1' + of))
 	if current {
-		return ink.Join(ink.Accent.Of("["+number), ink.Strong.Of(" "+pageNames[of]), ink.Accent.Of("]"))
+		return styled.Join(styled.Accent.Of("["+number), styled.Strong.Of(" "+pageNames[of]), styled.Accent.Of("]"))
 	}
-	return ink.Join(ink.Accent.Of(" "+number), ink.Faint.Of(" "+pageNames[of]+" "))
+	return styled.Join(styled.Accent.Of(" "+number), styled.Faint.Of(" "+pageNames[of]+" "))
 }
 
-func tabs(current page) ink.Line {
-	var line ink.Line
+func tabs(current page) styled.Line {
+	var line styled.Line
 	for of := range page(len(pageNames)) {
-		line = ink.Join(line, tab(of, of == current))
+		line = styled.Join(line, tab(of, of == current))
 	}
 	return line
 }

@@ -134,7 +134,7 @@ func TestQuittingLeavesTheSessionAsShownAndItGoesOn(t *testing.T) {
 	var left identity.SessionID
 	u := sit(t, story, Config{Saved: true, Left: func(id identity.SessionID, _ bool) { left = id }})
 	u.Wait(2 * time.Second)
-	shown, id := u.model.bench.tape.State().Report(), u.session()
+	shown, id := u.model.sessionView.history.State().Report(), u.session()
 	if u.Press("q"); !u.Left() || u.Close() != nil {
 		t.Fatal("the workbench did not leave cleanly")
 	}

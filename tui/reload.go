@@ -9,7 +9,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"github.com/rigdeck/rigdeck/tui/internal/dialog"
-	"github.com/rigdeck/rigdeck/tui/internal/ink"
+	"github.com/rigdeck/rigdeck/tui/internal/styled"
 )
 
 // source is the file that a session was started from, and the rig file that it names.
@@ -54,15 +54,15 @@ func (s *source) changed() (changed bool) {
 
 func (m *model) reloadIfChanged() tea.Cmd {
 	switch {
-	case !m.showsBench() || m.bench.source == nil || m.quitting || m.opening != "":
+	case !m.showsSession() || m.sessionView.source == nil || m.quitting || m.opening != "":
 	case slices.ContainsFunc(m.dialogs, isForm):
 		// What is being typed is for this session, so it stays, and the user is to see what comes of it.
-		if m.bench.source.changed() {
+		if m.sessionView.source.changed() {
 			m.problem = errors.New("the file has changed: R reloads it")
 		}
-	case len(m.dialogs) > 0 || !m.bench.source.changed():
-	case m.bench.status.Live:
-		m.say(ink.Warn.Of("The file has changed. R starts a new live session of it."))
+	case len(m.dialogs) > 0 || !m.sessionView.source.changed():
+	case m.sessionView.status.Live:
+		m.say(styled.Warn.Of("The file has changed. R starts a new live session of it."))
 	default:
 		return m.startOver()
 	}
@@ -76,12 +76,12 @@ func isForm(d dialog.Dialog) bool {
 
 // startOver plays the file anew, with the view as it was.
 func (m *model) startOver() tea.Cmd {
-	o, done := m.starting(m.bench.host.Scenario), "Started over."
-	if from := m.bench.source; from != nil {
+	o, done := m.starting(m.sessionView.host.Scenario), "Started over."
+	if from := m.sessionView.source; from != nil {
 		o, done = m.loading(from.path), "Reloaded "+from.path+"."
 	}
 	loaded := o.then
-	o.then = func(fresh, old *bench) {
+	o.then = func(fresh, old *sessionView) {
 		if loaded != nil {
 			loaded(fresh, old)
 		}
@@ -91,7 +91,7 @@ func (m *model) startOver() tea.Cmd {
 		if old.status.Irreplaceable() {
 			done += " Session " + string(old.host.ID) + " is kept: o lists it."
 		}
-		m.say(ink.Good.Of(done))
+		m.say(styled.Good.Of(done))
 		old.host.Discard()
 	}
 	return m.open(o)

@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	// frameGap is the least time between two frames that news causes, so a burst of
+	// frameGap is the least time between two frames that updates cause, so a burst of
 	// events costs one.
 	frameGap = 33 * time.Millisecond
 	// pulseGap is how often files are looked at for changes.
@@ -26,9 +26,9 @@ const (
 // session that it opened has drained and closed.
 func Run(ctx context.Context, config Config) error {
 	rung := make(chan struct{}, 1)
-	m := newModel(ctx, config, Surroundings{Examples: scenarios.FS, Folder: ".", Now: time.Now})
+	m := newModel(ctx, config, Environment{Examples: scenarios.FS, Folder: ".", Now: time.Now})
 	m.colourless, m.readingTime = os.Getenv("NO_COLOR") != "", readingTime
-	m.ring = func() {
+	m.notify = func() {
 		select {
 		case rung <- struct{}{}:
 		default:
@@ -54,10 +54,10 @@ func relay(ctx context.Context, program *tea.Program, rung, left <-chan struct{}
 	for signalled := ctx.Done(); ; {
 		select {
 		case <-rung:
-			program.Send(newsMsg{})
+			program.Send(updateMsg{})
 			time.Sleep(frameGap)
 		case <-pulse.C:
-			program.Send(pulseMsg{})
+			program.Send(tickMsg{})
 		case <-signalled:
 			signalled = nil
 			program.Send(quitMsg{})
@@ -70,8 +70,8 @@ func relay(ctx context.Context, program *tea.Program, rung, left <-chan struct{}
 // finish closes what the screen has left open, and says where the session is.
 func (m *model) finish() error {
 	m.stopTasks()
-	m.crew.dismiss()
-	b := m.bench
+	m.background.stop()
+	b := m.sessionView
 	if b == nil {
 		return m.fatal
 	}
@@ -79,5 +79,5 @@ func (m *model) finish() error {
 	if m.config.Saved && m.config.Left != nil && status.ReadOnly == "" {
 		m.config.Left(b.host.ID, status.Live)
 	}
-	return cmp.Or(status.Err, b.tape.Damage())
+	return cmp.Or(status.Err, b.history.Damage())
 }

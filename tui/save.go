@@ -17,19 +17,19 @@ import (
 	"github.com/rigdeck/rigdeck/rigfile"
 	"github.com/rigdeck/rigdeck/rigfile/snapshot"
 	"github.com/rigdeck/rigdeck/tui/internal/dialog"
-	"github.com/rigdeck/rigdeck/tui/internal/ink"
+	"github.com/rigdeck/rigdeck/tui/internal/styled"
 )
 
 // save writes the session, up to the moment on screen, as a scenario and its golden.
 func (m *model) save() tea.Cmd {
-	state := m.bench.tape.State()
-	return m.saveAs(testName(state.Title), m.bench.tape.Events()[:state.Seq])
+	state := m.sessionView.history.State()
+	return m.saveAs(testName(state.Title), m.sessionView.history.Events()[:state.Seq])
 }
 
 // saveNamed asks for the file's name first.
 func (m *model) saveNamed() tea.Cmd {
-	state := m.bench.tape.State()
-	events := m.bench.tape.Events()[:state.Seq]
+	state := m.sessionView.history.State()
+	events := m.sessionView.history.Events()[:state.Seq]
 	name := &dialog.Field{Label: "file", Initial: testName(state.Title)}
 	form := dialog.NewForm("Save as a test", func() (tea.Cmd, error) {
 		if name.Value() == "" {
@@ -37,7 +37,7 @@ func (m *model) saveNamed() tea.Cmd {
 		}
 		return m.saveAs(name.Value(), events), nil
 	}, name)
-	form.Intro = ink.Block{Text: fmt.Sprintf("A scenario that replays events 1 to %d offline, and its golden beside it.", len(events)), Tone: ink.Faint}
+	form.Intro = styled.Block{Text: fmt.Sprintf("A scenario that replays events 1 to %d offline, and its golden beside it.", len(events)), Tone: styled.Faint}
 	return m.show(form)
 }
 
@@ -58,15 +58,15 @@ func (m *model) saveAs(name string, events []journal.Event) tea.Cmd {
 		}
 		path = filepath.Join(home, rest)
 	} else if !filepath.IsAbs(name) {
-		path = filepath.Join(m.around.Folder, name)
+		path = filepath.Join(m.env.Folder, name)
 	}
 	write := func() tea.Cmd {
-		m.say(ink.Busy.Of("Saving " + name + "…"))
-		return m.crew.task(func() tea.Msg {
+		m.say(styled.Busy.Of("Saving " + name + "…"))
+		return m.background.task(func() tea.Msg {
 			if err := m.writeTest(path, events); err != nil {
 				return m.failing(fmt.Errorf("%s was not saved: %w", name, err))
 			}
-			return m.saying(ink.Good.Of("✓ Saved " + name + " and its golden, for rigdeck test."))
+			return m.saying(styled.Good.Of("✓ Saved " + name + " and its golden, for rigdeck test."))
 		})
 	}
 	taken := slices.DeleteFunc([]string{path, snapshot.GoldenPath(path, "")}, func(path string) bool {

@@ -27,7 +27,7 @@ func TestASessionRunningElsewhereIsFollowedReadOnly(t *testing.T) {
 		u.Wait(time.Hour)
 		u.Press("s")
 		u.sees("read-only", why, "user → planner")
-		if got, want := u.model.bench.tape.Last(), owner.model.bench.tape.Last(); got != want {
+		if got, want := u.model.sessionView.history.Last(), owner.model.sessionView.history.Last(); got != want {
 			t.Errorf("the follower has %d events of %d", got, want)
 		}
 	}
@@ -122,7 +122,7 @@ func TestAStoreFailureStopsTheSessionAndShowsNothingUnsaved(t *testing.T) {
 func TestAJournalThatContradictsItselfShowsItsSoundPart(t *testing.T) {
 	first := sit(t, story, Config{})
 	first.Press("r", "q")
-	id, last := first.session(), first.model.bench.tape.Last()
+	id, last := first.session(), first.model.sessionView.history.Last()
 	record, _ := journal.Encode(nil, []journal.Event{{Seq: last + 1, At: time.Hour, Final: true, Body: &journal.ModelCalled{Loop: "ghost"}}})
 	writer, err := first.store.Open(t.Context(), id)
 	if err != nil || errors.Join(writer.Append(record), writer.Close()) != nil {
@@ -139,7 +139,7 @@ func TestTheEndsOfAHugeTextAreAKeyAway(t *testing.T) {
 	huge := "first " + strings.Repeat("0123456789", 200_000) + " last"
 	u := sit(t, strings.Replace(story, "Did it.", huge, 1), Config{})
 	u.Wait(time.Minute)
-	u.model.bench.selected = identity.LoopID("planner/worker.1")
+	u.model.sessionView.selected = identity.LoopID("planner/worker.1")
 	u.Press("2")
 	u.sees("last")
 	u.Press("g")

@@ -22,12 +22,12 @@ import (
 
 // hang returns once the server has begun a call that never ends.
 func (f fixture) hang(ctx context.Context) <-chan error {
-	lifeline, returned := processtest.NewLifeline(f.t), make(chan error, 1)
+	presence, returned := processtest.NewPresence(f.t), make(chan error, 1)
 	go func() {
-		_, err := f.call(ctx, "hang", args{"file": lifeline.Path})
+		_, err := f.call(ctx, "hang", args{"file": presence.Path})
 		returned <- err
 	}()
-	lifeline.AwaitLife()
+	presence.AwaitLife()
 	return returned
 }
 
@@ -48,15 +48,15 @@ func TestACancelledCallLeavesTheServerUsable(t *testing.T) {
 }
 
 func TestAServerThatDiesFailsEveryCallWithTheReason(t *testing.T) {
-	lifeline := processtest.NewLifeline(t)
-	f := open(t, mcp.Config{Command: behind(lifeline.Sleeper() + " &")}) // which holds its stdout too
-	lifeline.AwaitLife()
+	presence := processtest.NewPresence(t)
+	f := open(t, mcp.Config{Command: behind(presence.Sleeper() + " &")}) // which holds its stdout too
+	presence.AwaitLife()
 	reasons := []string{"MCP server test: the server exited: exit status 3", "told to die"}
 	returned := f.hang(t.Context())
 	f.fails("die", nil, reasons...)
 	wantError(t, <-returned, reasons...)
 	f.fails("echo", nil, reasons...)
-	lifeline.AwaitDeath()
+	presence.AwaitDeath()
 	if err := f.Close(); err != nil {
 		t.Error(err)
 	}
@@ -72,18 +72,18 @@ func TestAServerThatExitsAtOnceIsQuotedWithoutSecrets(t *testing.T) {
 }
 
 func TestCloseLetsAServerEndByItself(t *testing.T) {
-	lifeline := processtest.NewLifeline(t)
-	f := open(t, mcp.Config{Command: behind(`"$@"; echo >"` + lifeline.Path + `"; exit`)})
+	presence := processtest.NewPresence(t)
+	f := open(t, mcp.Config{Command: behind(`"$@"; echo >"` + presence.Path + `"; exit`)})
 	_ = f.Close()
-	lifeline.AwaitLife()
+	presence.AwaitLife()
 	f.fails("echo", nil, "has been closed")
 }
 
 func TestCloseKillsAStubbornServerAndItsChildren(t *testing.T) {
 	t.Parallel()
-	lifeline := processtest.NewLifeline(t)
-	f := open(t, mcp.Config{Command: behind(lifeline.Sleeper()+" &", mcptest.Stubborn)})
-	lifeline.AwaitLife()
+	presence := processtest.NewPresence(t)
+	f := open(t, mcp.Config{Command: behind(presence.Sleeper()+" &", mcptest.Stubborn)})
+	presence.AwaitLife()
 	pid, _ := strconv.Atoi(f.ok("pid", nil))
 	if group, err := syscall.Getpgid(pid); err != nil || group != pid {
 		t.Errorf("server %d is in group %d (%v), where Ctrl-C may reach it", pid, group, err)
@@ -91,7 +91,7 @@ func TestCloseKillsAStubbornServerAndItsChildren(t *testing.T) {
 	returned := f.hang(t.Context())
 	_ = f.Close()
 	wantError(t, <-returned, "has been closed")
-	lifeline.AwaitDeath()
+	presence.AwaitDeath()
 	if syscall.Kill(pid, 0) == nil {
 		t.Error("the server is alive")
 	}

@@ -88,7 +88,7 @@ func (a *assembler) addChoice(choice gjson.Result) remote.Step {
 	if finish == "" || finish == "null" {
 		return step
 	}
-	if endings[a.finish] == complete { // a later "stop" does not undo bad news
+	if endings[a.finish] == complete { // a later "stop" does not undo a bad ending
 		a.finish = finish
 	}
 	return remote.Finished

@@ -56,20 +56,20 @@ func TestNoChildOutlivesItsCall(t *testing.T) {
 		"Close is called":   {func(f *fixture, _ context.CancelFunc) { must(f.t, f.Close()) }, "the command was killed: the workspace is closed"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			f, lifeline := open(t, workspace.Config{}, nil), processtest.NewLifeline(t)
+			f, presence := open(t, workspace.Config{}, nil), processtest.NewPresence(t)
 			ctx, cancel := context.WithCancel(t.Context())
 			defer cancel()
 			returned := make(chan string)
 			go func() {
-				output, err := f.call(ctx, "shell", args{"command": "echo begun; " + lifeline.Sleeper() + " & until [ -e go ]; do sleep 0.01; done"})
+				output, err := f.call(ctx, "shell", args{"command": "echo begun; " + presence.Sleeper() + " & until [ -e go ]; do sleep 0.01; done"})
 				if err != nil {
 					output += err.Error()
 				}
 				returned <- output
 			}()
-			lifeline.AwaitLife()
+			presence.AwaitLife()
 			test.end(f, cancel)
-			lifeline.AwaitDeath()
+			presence.AwaitDeath()
 			if got := <-returned; !strings.HasPrefix(got, "begun\n") || !strings.HasSuffix(got, test.want) {
 				t.Errorf("got %q", got)
 			}

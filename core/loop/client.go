@@ -62,7 +62,7 @@ type Request struct {
 	Messages []Message
 	// Tools is what the loop may call: denied tools are left out.
 	Tools []ToolSpec
-	// Progress hears of the call while it runs. It is nil when nobody watches.
+	// Progress is told of the call while it runs. It is nil when nobody watches.
 	Progress func(Progress)
 }
 
@@ -73,7 +73,7 @@ func (r *Request) Report(progress Progress) {
 	}
 }
 
-// Progress is provisional news of a model call. It is shown, never journaled.
+// Progress is what a model call has so far. It is shown, never journaled.
 type Progress struct {
 	// Text is the next piece of the reply.
 	Text string

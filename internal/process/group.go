@@ -74,11 +74,11 @@ func (g *Group) Wait() error {
 }
 
 // EndsWithin waits for Done for a while, and says whether it came.
-func (g *Group) EndsWithin(patience time.Duration) bool {
+func (g *Group) EndsWithin(limit time.Duration) bool {
 	select {
 	case <-g.done:
 		return true
-	case <-time.After(patience):
+	case <-time.After(limit):
 		return false
 	}
 }

@@ -25,16 +25,16 @@ done`
 // members is a Unix session, which has no controlling terminal. Its leader's pid
 // is its id and that of its first process group.
 type members struct {
-	id       int
-	watchdog *exec.Cmd
-	lifeline io.Writer
+	id         int
+	watchdog   *exec.Cmd
+	toWatchdog io.Writer
 }
 
 func start(cmd *exec.Cmd) (*members, error) {
 	m := &members{watchdog: exec.Command("/bin/sh", "-c", watchdog, "rigdeck-watchdog")}
 	m.watchdog.Env, m.watchdog.SysProcAttr = []string{}, &syscall.SysProcAttr{Setsid: true}
 	var err error
-	if m.lifeline, err = m.watchdog.StdinPipe(); err == nil {
+	if m.toWatchdog, err = m.watchdog.StdinPipe(); err == nil {
 		err = m.watchdog.Start()
 	}
 	if err != nil {
@@ -61,7 +61,7 @@ func (m *members) admit(cmd *exec.Cmd) error {
 		return err
 	}
 	m.id = cmd.Process.Pid
-	fmt.Fprintln(m.lifeline, m.id)
+	fmt.Fprintln(m.toWatchdog, m.id)
 	fmt.Fprintln(goAhead)
 	return nil
 }

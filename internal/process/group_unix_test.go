@@ -25,41 +25,41 @@ func TestMain(m *testing.M) {
 }
 
 // eachKindOfChild runs test with commands that keep a lifeline's holder as a descendant.
-func eachKindOfChild(t *testing.T, test func(*testing.T, *processtest.Lifeline, string)) {
+func eachKindOfChild(t *testing.T, test func(*testing.T, *processtest.Presence, string)) {
 	kinds := map[string]string{"background": "", "deaf to SIGTERM": "trap '' TERM; "}
 	if runtime.GOOS == "linux" {
 		kinds["in a group of its own"] = "timeout 60 "
 	}
 	for name, prefix := range kinds {
 		t.Run(name, func(t *testing.T) {
-			lifeline := processtest.NewLifeline(t)
-			test(t, lifeline, prefix+lifeline.Sleeper()+" & wait")
+			toWatchdog := processtest.NewPresence(t)
+			test(t, toWatchdog, prefix+toWatchdog.Sleeper()+" & wait")
 		})
 	}
 }
 
 func TestStopKillsEveryDescendant(t *testing.T) {
-	eachKindOfChild(t, func(t *testing.T, lifeline *processtest.Lifeline, command string) {
+	eachKindOfChild(t, func(t *testing.T, toWatchdog *processtest.Presence, command string) {
 		group, err := process.Start(process.Shell(command), &bytes.Buffer{})
 		if err != nil {
 			t.Fatal(err)
 		}
-		lifeline.AwaitLife()
+		toWatchdog.AwaitLife()
 		group.Stop(0)
-		lifeline.AwaitDeath()
+		toWatchdog.AwaitDeath()
 	})
 }
 
 func TestNoDescendantOutlivesAKilledParent(t *testing.T) {
-	eachKindOfChild(t, func(t *testing.T, lifeline *processtest.Lifeline, command string) {
+	eachKindOfChild(t, func(t *testing.T, toWatchdog *processtest.Presence, command string) {
 		parent := exec.Command(os.Args[0], "-run-group", command)
 		if err := parent.Start(); err != nil {
 			t.Fatal(err)
 		}
-		lifeline.AwaitLife()
+		toWatchdog.AwaitLife()
 		_ = parent.Process.Kill()
 		_ = parent.Wait()
-		lifeline.AwaitDeath()
+		toWatchdog.AwaitDeath()
 	})
 }
 

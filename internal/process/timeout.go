@@ -6,8 +6,8 @@ import (
 )
 
 // WithTimeout is context.WithTimeoutCause, but counts only the time in which this
-// program runs. After Ctrl-Z and fg, an ordinary timer would fire at once, ahead of
-// the news that what it guards had finished long before.
+// program runs. After Ctrl-Z and fg, an ordinary timer would fire at once, before
+// this program could see that the work it limits had finished long ago.
 func WithTimeout(parent context.Context, timeout time.Duration, cause error) (context.Context, context.CancelFunc) {
 	const slice = 250 * time.Millisecond
 	ctx, cancel := context.WithCancelCause(parent)

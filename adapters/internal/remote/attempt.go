@@ -50,7 +50,7 @@ type Assembler interface {
 }
 
 func (e *Endpoint) attempt(ctx context.Context, call Call, assembler Assembler) (loop.Reply, error) {
-	ctx, dog, stop := watch(ctx, e.config.StallTimeout)
+	ctx, watchdog, stop := watch(ctx, e.config.StallTimeout)
 	defer stop()
 	var response *http.Response
 	if err := call.Send(ctx, &response); err != nil {
@@ -59,7 +59,7 @@ func (e *Endpoint) attempt(ctx context.Context, call Call, assembler Assembler) 
 	body := http.MaxBytesReader(nil, response.Body, maxResponseBytes)
 	defer func() { _ = body.Close() }()
 
-	r := reading{ctx: ctx, body: bufio.NewReader(watchedReader{body, dog}), dog: dog, assembler: assembler}
+	r := reading{ctx: ctx, body: bufio.NewReader(watchedReader{body, watchdog}), watchdog: watchdog, assembler: assembler}
 	err := r.all()
 	if errors.Is(err, ErrEndedEarly) && r.events == 0 && strings.HasPrefix(response.Header.Get("Content-Type"), "text/html") {
 		err = errors.New("the answer is a web page, not a model's reply: check the base URL")
@@ -74,7 +74,7 @@ func (e *Endpoint) attempt(ctx context.Context, call Call, assembler Assembler) 
 type reading struct {
 	ctx       context.Context
 	body      *bufio.Reader
-	dog       *watchdog
+	watchdog  *watchdog
 	assembler Assembler
 	events    int
 }
@@ -117,7 +117,7 @@ func (r *reading) stream() error {
 		if err != nil {
 			return err
 		}
-		r.dog.saw(step)
+		r.watchdog.saw(step)
 		latest = cmp.Or(step, latest)
 	}
 	r.drain()
@@ -149,7 +149,7 @@ func (r *reading) take(next event) (Step, error) {
 
 // drain reads to the body's end, without which a connection is not used again.
 func (r *reading) drain() {
-	r.dog.saw(Ended)
+	r.watchdog.saw(Ended)
 	_, _ = r.body.WriteTo(io.Discard) // the reply is in hand
 }
 

@@ -60,7 +60,7 @@ func (e *Endpoint) Do(request *http.Request) (*http.Response, error) {
 	if response.StatusCode < http.StatusMultipleChoices {
 		return response, nil
 	}
-	body, _ := io.ReadAll(io.LimitReader(response.Body, maxErrorBytes)) // the status is the news
+	body, _ := io.ReadAll(io.LimitReader(response.Body, maxErrorBytes)) // the status says enough
 	_ = response.Body.Close()
 	return nil, statusFailure(response, body)
 }

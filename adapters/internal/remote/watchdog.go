@@ -42,16 +42,16 @@ func watch(ctx context.Context, stall time.Duration) (context.Context, *watchdog
 
 // saw sets how long the wait after such a step may be.
 func (w *watchdog) saw(step Step) {
-	patience := keepAliveFactor * w.stall
+	allowed := keepAliveFactor * w.stall
 	switch step {
 	case Idle:
 		return
 	case Finished:
-		patience = usageGrace
+		allowed = usageGrace
 	case Ended:
-		patience = closeGrace
+		allowed = closeGrace
 	}
-	w.silence, w.limit = w.stall, time.Now().Add(patience)
+	w.silence, w.limit = w.stall, time.Now().Add(allowed)
 }
 
 // watchedReader gives each read of a body its time limit.

@@ -15,7 +15,7 @@ const coordinatorInstructions = "Hand each task to the agent whose description f
 
 // assemble joins the pool and the teams into one rig.
 func (im *importer) assemble(path string) (scenario.Rig, error) {
-	whole := spot{importer: im, file: path}
+	whole := location{importer: im, file: path}
 	groups := im.teams
 	if len(im.pool) > 0 {
 		groups = append([][]*agent{im.pool}, groups...)
@@ -87,7 +87,7 @@ func (a *agent) link(group map[string]*agent) {
 	}
 }
 
-func (s spot) coordinator(names namespace) *agent {
+func (s location) coordinator(names namespace) *agent {
 	name := names.claim("coordinator", "-")
 	s.note("added the primer %s, which has no tools and may start any of the %d subagents", name, len(s.pool))
 	a := s.newAgent(name)
@@ -136,7 +136,7 @@ func primersOf(group []*agent) []identity.AgentName {
 }
 
 // limitsFor raises the defaults as far as the longest chain needs.
-func (s spot) limitsFor(rig *journal.Rig) (limits journal.Limits) {
+func (s location) limitsFor(rig *journal.Rig) (limits journal.Limits) {
 	levels := longestChain(rig)
 	if levels > rig.Limits.Depth {
 		limits.Depth = levels

@@ -11,7 +11,7 @@ import (
 var document = regexp.MustCompile(`^((?i:readme([._-].*)?|contributing|changelog|licen[cs]e|code.of.conduct)|CLAUDE|AGENTS|SECURITY|SKILL)$`)
 
 // readSubagent adds a Claude Code subagent file to the pool.
-func (s spot) readSubagent(content string) {
+func (s location) readSubagent(content string) {
 	start := frontMatterStart.FindString(content)
 	if start == "" {
 		s.readBarePrompt(content)
@@ -54,7 +54,7 @@ func (s spot) readSubagent(content string) {
 	s.pool = append(s.pool, a)
 }
 
-func (s spot) readBarePrompt(content string) {
+func (s location) readBarePrompt(content string) {
 	if document.MatchString(stem(s.file)) || strings.TrimSpace(content) == "" {
 		s.note("skipped: it is not an agent")
 		return

@@ -14,7 +14,7 @@ import (
 
 // team is the top of a docker-agent file: what its agents share.
 type team struct {
-	spot
+	location
 	models, providers, servers, toolsets *record
 	// denied takes tools away, and asked makes them ask.
 	denied, asked []restriction
@@ -23,7 +23,7 @@ type team struct {
 
 // readTeam adds a docker-agent file's agents. It reads every version of the format
 // alike, as their keys do not clash.
-func (s spot) readTeam(content string) {
+func (s location) readTeam(content string) {
 	root, problems := rigfile.Tree([]byte(content))
 	if problems != nil {
 		s.line, s.column = problems[0].Line, problems[0].Column
@@ -37,7 +37,7 @@ func (s spot) readTeam(content string) {
 		return
 	}
 	t := &team{
-		spot: s, models: recordOf(top.take("models")), providers: recordOf(top.take("providers")),
+		location: s, models: recordOf(top.take("models")), providers: recordOf(top.take("providers")),
 		servers: recordOf(top.take("mcps")), toolsets: recordOf(top.take("toolsets")), permissions: top.take("permissions"),
 	}
 	t.denied, t.asked = s.dockerRestrictions(top)
@@ -94,7 +94,7 @@ func (t *team) agent(definition *field) *agent {
 }
 
 // prose reads a text, or a list of paragraphs.
-func (s spot) prose(n *yaml.Node) string {
+func (s location) prose(n *yaml.Node) string {
 	if slices.ContainsFunc(items(n), func(item *yaml.Node) bool { return item.Kind != yaml.ScalarNode }) {
 		s.at(n).note(`dropped a part that is not text; put text that holds ": " in quotes`)
 	}

@@ -91,7 +91,7 @@ func (t *team) toolset(a *agent, n *yaml.Node) []grant {
 	return grants
 }
 
-func (s spot) dockerBuiltins(counterparts []counterpart, filter *yaml.Node) []grant {
+func (s location) dockerBuiltins(counterparts []counterpart, filter *yaml.Node) []grant {
 	if filter == nil {
 		return grantsOf(counterparts, everyName)
 	}
@@ -104,7 +104,7 @@ func (s spot) dockerBuiltins(counterparts []counterpart, filter *yaml.Node) []gr
 	return grantsOf(counterparts, func(known string) bool { return slices.Contains(names, known) })
 }
 
-func (s spot) filterNames(filter *yaml.Node) []string {
+func (s location) filterNames(filter *yaml.Node) []string {
 	names := strings.Fields(strings.ReplaceAll(strings.Join(texts(filter), " "), ",", " "))
 	if len(names) == 0 {
 		s.at(filter).note("dropped a toolset: its list of tools is empty")
@@ -113,7 +113,7 @@ func (s spot) filterNames(filter *yaml.Node) []string {
 }
 
 // dockerServer reads an mcp toolset, whose own keys may refer to a shared one's.
-func (s spot) dockerServer(settings, own *record, shared *yaml.Node) *server {
+func (s location) dockerServer(settings, own *record, shared *yaml.Node) *server {
 	name, ref := text(own.take("name")), text(settings.take("ref"))
 	if shared != nil {
 		name, ref = cmp.Or(name, ref), text(recordOf(shared).take("ref"))
@@ -153,7 +153,7 @@ func (s *server) dockerGrants(filter *yaml.Node, toolset string) (grants []grant
 }
 
 // dockerRestrictions reads what a team or an agent says of its tools' use.
-func (s spot) dockerRestrictions(settings *record) (denied, asked []restriction) {
+func (s location) dockerRestrictions(settings *record) (denied, asked []restriction) {
 	permissions := recordOf(settings.take("permissions"))
 	if allowed := permissions.take("allow"); isSet(allowed) {
 		s.at(allowed).note("dropped permissions.allow: those tools ask first, until you set an authority")

@@ -28,7 +28,7 @@ var (
 
 // frontMatter reads the lines that follow the first skipped ones of a file. It
 // also returns any key that limits tools and is given twice.
-func (s spot) frontMatter(lines string, skipped int) (front *record, twice *yaml.Node) {
+func (s location) frontMatter(lines string, skipped int) (front *record, twice *yaml.Node) {
 	root, problems := rigfile.Tree([]byte(strings.Repeat("\n", skipped) + lines))
 	fields := recordOf(root).fields
 	if problems != nil || isSet(root) && !isMapping(root) || slices.ContainsFunc(fields, misread) {

@@ -17,8 +17,8 @@ import (
 	"github.com/rigdeck/rigdeck/rigfile"
 )
 
-// Result is an imported rig.
-type Result struct {
+// Imported is an imported rig.
+type Imported struct {
 	Rig scenario.Rig
 	// Notes lists all that was dropped or guessed, by file and line.
 	Notes rigfile.Problems
@@ -26,14 +26,14 @@ type Result struct {
 
 // Import reads a file, or the files in a folder tree. A file that cannot be used
 // is a note, unless none can: then the error is rigfile.Problems.
-func Import(path string) (Result, error) {
+func Import(path string) (Imported, error) {
 	im := &importer{models: newCatalog[scenario.Model](), servers: newCatalog[scenario.Server](), secrets: newSecrets()}
 	im.read(path)
-	var result Result
+	var result Imported
 	if len(im.pool)+len(im.teams) > 0 {
 		var err error
 		if result.Rig, err = im.assemble(path); err != nil {
-			return Result{}, rigfile.Problems{{File: path, Message: err.Error()}}
+			return Imported{}, rigfile.Problems{{File: path, Message: err.Error()}}
 		}
 	}
 	slices.SortStableFunc(im.notes, func(a, b rigfile.Problem) int {
@@ -44,7 +44,7 @@ func Import(path string) (Result, error) {
 		result.Notes = append(result.Notes, note)
 	}
 	if result.Notes = slices.Compact(result.Notes); len(result.Rig.Loops) == 0 {
-		return Result{}, result.Notes
+		return Imported{}, result.Notes
 	}
 	return result, nil
 }
@@ -67,27 +67,27 @@ type importer struct {
 // agent is a loop that still has its source's name, and knows its delegates by theirs.
 type agent struct {
 	scenario.Loop
-	spot
+	location
 	wants []*yaml.Node
 }
 
-// spot is a place in a source, and the agent that it belongs to, if any.
-type spot struct {
+// location is a place in a source, and the agent that it belongs to, if any.
+type location struct {
 	*importer
 	file         string
 	line, column int
 	subject      string
 }
 
-// at moves the spot to a node, unless that is absent.
-func (s spot) at(n *yaml.Node) spot {
+// at moves the location to a node, unless that is absent.
+func (s location) at(n *yaml.Node) location {
 	if n != nil {
 		s.line, s.column = n.Line, n.Column
 	}
 	return s
 }
 
-func (s spot) note(format string, values ...any) {
+func (s location) note(format string, values ...any) {
 	message := fmt.Sprintf(format, values...)
 	if s.subject != "" {
 		message = s.subject + ": " + message
@@ -96,7 +96,7 @@ func (s spot) note(format string, values ...any) {
 }
 
 // dropRest notes the keys of a record that nothing has taken.
-func (s spot) dropRest(r *record, of string) {
+func (s location) dropRest(r *record, of string) {
 	if rest := r.rest(); len(rest) > 0 {
 		s.at(rest[0].key).note("dropped %s%s: no counterpart", keyNames(rest), of)
 	}
@@ -110,7 +110,7 @@ func keyNames(fields []*field) string {
 	return strings.Join(names, ", ")
 }
 
-func (s spot) newAgent(name string) *agent {
+func (s location) newAgent(name string) *agent {
 	s.subject = name
-	return &agent{Loop: scenario.Loop{Settings: loop.Settings{Name: identity.AgentName(name)}}, spot: s}
+	return &agent{Loop: scenario.Loop{Settings: loop.Settings{Name: identity.AgentName(name)}}, location: s}
 }

@@ -51,7 +51,7 @@ func importTree(t *testing.T, source tree) imported {
 }
 
 // load also checks what holds of every import.
-func load(t *testing.T, result importer.Result) imported {
+func load(t *testing.T, result importer.Imported) imported {
 	t.Helper()
 	file := rigfile.Write(&scenario.Scenario{RigOnly: true, Rig: result.Rig})
 	loaded, err := rigfile.Parse("imported.yaml", file)

@@ -48,7 +48,7 @@ func compatible(baseURL, keyVariable string) scenario.Model {
 }
 
 // addModel returns what a loop writes to use the model.
-func (s spot) addModel(name string, model scenario.Model) string {
+func (s location) addModel(name string, model scenario.Model) string {
 	if key := s.models.add(name, model); key != scenario.DefaultModel {
 		return key
 	}
@@ -56,7 +56,7 @@ func (s spot) addModel(name string, model scenario.Model) string {
 }
 
 // guessModel adds a model that the source leaves open, and says so the first time.
-func (s spot) guessModel(name, alias string) string {
+func (s location) guessModel(name, alias string) string {
 	known := len(s.models.entries)
 	key := s.addModel(name, scenario.Model{Provider: scenario.Anthropic, Model: loop.Model{Name: claudeAliases[alias]}})
 	if s.subject = ""; len(s.models.entries) > known {
@@ -66,9 +66,9 @@ func (s spot) guessModel(name, alias string) string {
 }
 
 // sessionModel stands for whichever model the user's session had.
-func (s spot) sessionModel() string { return s.guessModel(scenario.DefaultModel, "sonnet") }
+func (s location) sessionModel() string { return s.guessModel(scenario.DefaultModel, "sonnet") }
 
-func (s spot) claudeModel(n *yaml.Node) string {
+func (s location) claudeModel(n *yaml.Node) string {
 	s = s.at(n)
 	name := s.firstModel(n)
 	switch alias := strings.TrimSuffix(strings.ToLower(name), "[1m]"); {
@@ -84,7 +84,7 @@ func (s spot) claudeModel(n *yaml.Node) string {
 }
 
 // firstModel reads a name, or several in a list or with commas between.
-func (s spot) firstModel(n *yaml.Node) string {
+func (s location) firstModel(n *yaml.Node) string {
 	first, others, _ := strings.Cut(strings.Join(texts(n), ","), ",")
 	if others = strings.TrimSpace(others); others != "" {
 		s.at(n).note("dropped the models after the first: %s", others)
@@ -111,7 +111,7 @@ func (t *team) agentModel(a *agent, n *yaml.Node) string {
 }
 
 // definitionOf follows a model that only lists others to the first of them.
-func (t *team) definitionOf(here spot, name string) *yaml.Node {
+func (t *team) definitionOf(here location, name string) *yaml.Node {
 	const mostHops = 8
 	for range mostHops {
 		definition := t.models.take(name)
@@ -165,7 +165,7 @@ func (t *team) model(name string, definition *yaml.Node) (model scenario.Model, 
 }
 
 // keyVariable returns the name of a key's variable. A key may stand in its place.
-func (s spot) keyVariable(settings *record, provider string) string {
+func (s location) keyVariable(settings *record, provider string) string {
 	named := settings.take("token_key")
 	n := cmp.Or(named, settings.take("api_key"))
 	value := s.references(text(n))

@@ -21,7 +21,7 @@ const maxFileBytes = 16 << 20
 var teamKey = regexp.MustCompile(`(?m)^[{ ]*"?agents"?\s*:`)
 
 func (im *importer) read(path string) {
-	s := spot{importer: im, file: path}
+	s := location{importer: im, file: path}
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		s.readFolder()
 		return
@@ -46,7 +46,7 @@ func isYAML(path string) bool     { return hasEnding(path, ".yaml", ".yml") }
 func stem(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
 
 // readFolder reads the teams first, since a Markdown file may be one's instruction.
-func (s spot) readFolder() {
+func (s location) readFolder() {
 	found := s.walk()
 	for _, file := range found {
 		if isYAML(file.file) {
@@ -56,7 +56,7 @@ func (s spot) readFolder() {
 		}
 	}
 	slices.Sort(s.included)
-	sorted := slices.ContainsFunc(found, func(file spot) bool { return isMarkdown(file.file) && s.within(file, "agents") })
+	sorted := slices.ContainsFunc(found, func(file location) bool { return isMarkdown(file.file) && s.within(file, "agents") })
 	for _, file := range found {
 		if _, included := slices.BinarySearch(s.included, file.file); included || !isMarkdown(file.file) {
 			continue
@@ -79,15 +79,15 @@ func (s spot) readFolder() {
 }
 
 // within reports whether a file lies below a subfolder with one of the names.
-func (s spot) within(file spot, names ...string) bool {
+func (s location) within(file location, names ...string) bool {
 	folder, _ := filepath.Rel(s.file, filepath.Dir(file.file)) // the walk made one from the other
 	return slices.ContainsFunc(strings.Split(filepath.ToSlash(folder), "/"), func(name string) bool { return slices.Contains(names, name) })
 }
 
-func (s spot) walk() (found []spot) {
+func (s location) walk() (found []location) {
 	start := s.file + string(filepath.Separator) // so that a root that is a symlink is followed
 	_ = filepath.WalkDir(start, func(path string, entry fs.DirEntry, err error) error {
-		file := spot{importer: s.importer, file: path}
+		file := location{importer: s.importer, file: path}
 		switch {
 		case err != nil:
 			file.note("skipped: %s", cause(err))
@@ -106,7 +106,7 @@ func isForeign(name string) bool {
 	return strings.HasPrefix(name, ".") && name != ".claude" || name == "node_modules" || name == "vendor"
 }
 
-func (s spot) mayHoldAgents() bool {
+func (s location) mayHoldAgents() bool {
 	wanted := isMarkdown(s.file) || isYAML(s.file)
 	info, err := os.Stat(s.file)
 	if err == nil && (info.IsDir() || wanted && !info.Mode().IsRegular()) {
@@ -116,7 +116,7 @@ func (s spot) mayHoldAgents() bool {
 	return wanted
 }
 
-func (s spot) content() (string, bool) {
+func (s location) content() (string, bool) {
 	content, err := readText(os.Open(s.file))
 	if err != nil {
 		s.note("cannot read it: %s", cause(err))

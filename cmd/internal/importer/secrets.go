@@ -66,7 +66,7 @@ func (a *agent) maskSecrets() {
 }
 
 // references rewrites a value's references in the one form that a rig has.
-func (s spot) references(value string) string {
+func (s location) references(value string) string {
 	return reference.ReplaceAllStringFunc(value, func(found string) string {
 		match := reference.FindStringSubmatch(found)
 		if match[2] != "" {
@@ -76,26 +76,26 @@ func (s spot) references(value string) string {
 	})
 }
 
-func (s spot) hide(value, name, where string) string {
+func (s location) hide(value, name, where string) string {
 	variable := s.secrets.replace(name, value)
 	s.note("replaced a literal secret in %s with %s; set that variable", where, variable)
 	return variable
 }
 
 // hiding is hide for the secrets that are found within a setting of that owner's.
-func (s spot) hiding(owner, where string) secret.Replacer {
+func (s location) hiding(owner, where string) secret.Replacer {
 	return func(name, value string) string { return s.hide(value, owner+"_"+name, where) }
 }
 
 // safeAddress returns an address without its user, and with its secrets hidden.
-func (s spot) safeAddress(address, owner, where string) string {
+func (s location) safeAddress(address, owner, where string) string {
 	address = withoutUser(address)
 	safe := secret.InArgument(s.references(address), s.hiding(owner, where))
 	s.warnOfReferences(safe, where)
 	return safe
 }
 
-func (s spot) warnOfReferences(value, where string) {
+func (s location) warnOfReferences(value, where string) {
 	if found := reference.FindString(value); found != "" {
 		s.note("edit %s before a live run: %s is expanded only in an MCP server's env and headers", where, found)
 	}

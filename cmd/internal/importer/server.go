@@ -18,7 +18,7 @@ import (
 // server is an MCP server as a source has it. It enters the rig only once an agent
 // gets one of its tools.
 type server struct {
-	spot
+	location
 	name string
 	// guessed says that the source gave it no name.
 	guessed        bool
@@ -32,9 +32,9 @@ type server struct {
 type setting struct{ name, value string }
 
 // newServer takes a command's keys from local, and a URL's from remote.
-func (s spot) newServer(name string, local, remote *record, transport *yaml.Node) *server {
+func (s location) newServer(name string, local, remote *record, transport *yaml.Node) *server {
 	return &server{
-		spot: s, name: name, transport: text(transport),
+		location: s, name: name, transport: text(transport),
 		command: slices.Concat(texts(local.take("command")), texts(local.take("args"))), env: variablesOf(local.take("env")),
 		url: text(remote.take("url")), headers: variablesOf(remote.take("headers")),
 	}

@@ -44,7 +44,7 @@ type World struct {
 	origin time.Time // has a monotonic reading, unlike the journal's epoch
 	last   time.Duration
 	timers agenda.Agenda[struct{}]
-	alarm  *time.Timer
+	timer  *time.Timer
 
 	tasks     map[journal.Seq]*task
 	running   sync.WaitGroup
@@ -142,7 +142,7 @@ func (w *World) Await(ctx context.Context, m *machine.Machine, until time.Durati
 		}
 		select {
 		case <-w.wake:
-		case <-w.ringAt(due):
+		case <-w.wakeAt(due):
 		case <-ctx.Done():
 			return false
 		}
@@ -165,14 +165,14 @@ func (w *World) feed(m *machine.Machine) bool {
 	return len(inputs) > 0
 }
 
-func (w *World) ringAt(due time.Duration) <-chan time.Time {
+func (w *World) wakeAt(due time.Duration) <-chan time.Time {
 	switch {
 	case due == machine.Forever:
 		return nil
-	case w.alarm == nil:
-		w.alarm = time.NewTimer(due - w.Now())
+	case w.timer == nil:
+		w.timer = time.NewTimer(due - w.Now())
 	default:
-		w.alarm.Reset(due - w.Now())
+		w.timer.Reset(due - w.Now())
 	}
-	return w.alarm.C
+	return w.timer.C
 }

@@ -36,8 +36,8 @@ type Options struct {
 	Done *atomic.Int64
 }
 
-// Result is what a search gave. It has a Finding or else a Summary.
-type Result struct {
+// Report is what a search gave. It has a Finding or else a Summary.
+type Report struct {
 	OK bool `json:"ok"`
 	// Runs counts the runs made, up to the one that failed.
 	Runs int    `json:"runs"`
@@ -50,7 +50,7 @@ type Result struct {
 
 // Search explores a scenario. Without For, its result depends only on the
 // scenario, Runs, Seed and the shard. If ctx ends, it returns what it has seen.
-func Search(ctx context.Context, s *scenario.Scenario, options Options) (*Result, error) {
+func Search(ctx context.Context, s *scenario.Scenario, options Options) (*Report, error) {
 	plan, err := playback.Prepare(s)
 	if err != nil {
 		return nil, err
@@ -62,7 +62,7 @@ func Search(ctx context.Context, s *scenario.Scenario, options Options) (*Result
 	}
 	e.learn(ordinary)
 	if ordinary.fault != nil && ordinary.fault.kind != Stall {
-		return &Result{Seed: options.Seed, Finding: e.explain(ctx, ordinary)}, nil
+		return &Report{Seed: options.Seed, Finding: e.explain(ctx, ordinary)}, nil
 	}
 	return e.search(ctx, options), nil
 }
@@ -86,7 +86,7 @@ type search struct {
 	tally  *tally
 }
 
-func (e *explorer) search(ctx context.Context, options Options) *Result {
+func (e *explorer) search(ctx context.Context, options Options) *Report {
 	s := &search{explorer: e, Options: options, began: time.Now(), tally: newTally()}
 	s.Shard, s.Shards, s.Done = max(s.Shard, 1), max(s.Shards, 1), cmp.Or(s.Done, new(atomic.Int64))
 	if s.last.Store(int64(s.TotalRuns())); s.last.Load() == 0 {
@@ -103,12 +103,12 @@ func (e *explorer) search(ctx context.Context, options Options) *Result {
 
 	if s.failed == nil {
 		interrupted := ctx.Err() != nil
-		return &Result{OK: !interrupted, Runs: s.tally.runs, Seed: s.Seed, Interrupted: interrupted, Summary: s.tally.summary(e)}
+		return &Report{OK: !interrupted, Runs: s.tally.runs, Seed: s.Seed, Interrupted: interrupted, Summary: s.tally.summary(e)}
 	}
 	number := int(s.last.Load())
 	finding := e.explain(ctx, e.shrink(ctx, s.failed))
 	finding.Run, finding.Seed, finding.Drawn = number, seedOf(s.Seed, number), len(s.failed.departures)
-	return &Result{Runs: (number-s.Shard)/s.Shards + 1, Seed: s.Seed, Finding: finding}
+	return &Report{Runs: (number-s.Shard)/s.Shards + 1, Seed: s.Seed, Finding: finding}
 }
 
 // TotalRuns returns the number of runs over all shards, or zero if only For bounds it.

@@ -66,7 +66,7 @@ func find(t tester, s *scenario.Scenario, options Options) *Finding {
 	return result.Finding
 }
 
-func findNothing(t tester, s *scenario.Scenario, runs int) *Result {
+func findNothing(t tester, s *scenario.Scenario, runs int) *Report {
 	t.Helper()
 	result := must(Search(context.Background(), s, Options{Runs: runs}))(t)
 	if !result.OK {

@@ -33,7 +33,7 @@ func (e *explorer) shrink(ctx context.Context, failed *run) *run {
 	if crashes := s.only(Crash); len(crashes) < len(s.best.departures) {
 		s.tryMovingCrashes(crashes)
 	}
-	for s.dropChunks(); s.trade(); {
+	for s.dropChunks(); s.swap(); {
 		s.dropChunks()
 	}
 	for i := range s.best.departures {
@@ -95,9 +95,9 @@ func (s *shrinker) dropChunks() {
 	}
 }
 
-// trade takes out one departure by making the others do its part: a higher
+// swap takes out one departure by making the others do its part: a higher
 // latency for two lower ones, a near tie for an order, a crash at another commit.
-func (s *shrinker) trade() bool {
+func (s *shrinker) swap() bool {
 	for i := 0; i < len(s.best.departures) && !s.spent(); i++ {
 		rest := s.without(i, i+1)
 		if s.trySlowest(rest) || len(rest) < fewDepartures && (s.tryNudges(rest) || s.tryMovingCrashes(rest)) {

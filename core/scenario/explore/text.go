@@ -14,7 +14,7 @@ import (
 const shown = 10
 
 // Text returns the result for a person to read. It is safe for a terminal.
-func (r *Result) Text() string {
+func (r *Report) Text() string {
 	var text strings.Builder
 	if r.Finding != nil {
 		r.Finding.write(&text)

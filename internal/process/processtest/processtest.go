@@ -14,22 +14,22 @@ import (
 	"time"
 )
 
-// patience is how long a test waits before it fails.
-const patience = 20 * time.Second
+// timeout is how long a test waits before it fails.
+const timeout = 20 * time.Second
 
-// Lifeline is a FIFO. A process opens Path, writes a line, and holds it open for
+// Presence is a FIFO. A process opens Path, writes a line, and holds it open for
 // as long as it lives.
-type Lifeline struct {
+type Presence struct {
 	Path   string
 	t      *testing.T
 	reader *os.File
 	holder *os.File // keeps the FIFO from ending before the process has opened it
 }
 
-// NewLifeline makes one in a temporary folder.
-func NewLifeline(t *testing.T) *Lifeline {
+// NewPresence makes one in a temporary folder.
+func NewPresence(t *testing.T) *Presence {
 	t.Helper()
-	l := &Lifeline{Path: filepath.Join(t.TempDir(), "lifeline"), t: t}
+	l := &Presence{Path: filepath.Join(t.TempDir(), "presence"), t: t}
 	err := syscall.Mkfifo(l.Path, 0o600)
 	if err == nil {
 		l.holder, err = os.OpenFile(l.Path, os.O_RDWR, 0)
@@ -44,25 +44,25 @@ func NewLifeline(t *testing.T) *Lifeline {
 	return l
 }
 
-// Sleeper is a shell command that holds the lifeline for a minute.
-func (l *Lifeline) Sleeper() string {
+// Sleeper is a shell command that holds the FIFO for a minute.
+func (l *Presence) Sleeper() string {
 	return `sh -c 'exec 3>"` + l.Path + `"; echo >&3; exec sleep 60'`
 }
 
 // AwaitLife waits for the process's line.
-func (l *Lifeline) AwaitLife() {
+func (l *Presence) AwaitLife() {
 	l.t.Helper()
 	l.await("the process did not start", func() { _, _ = bufio.NewReader(l.reader).ReadString('\n') })
 }
 
-// AwaitDeath waits until no process holds the lifeline.
-func (l *Lifeline) AwaitDeath() {
+// AwaitDeath waits until no process holds the FIFO.
+func (l *Presence) AwaitDeath() {
 	l.t.Helper()
 	_ = l.holder.Close()
 	l.await("the process is still alive", func() { _, _ = io.Copy(io.Discard, l.reader) })
 }
 
-func (l *Lifeline) await(failure string, wait func()) {
+func (l *Presence) await(failure string, wait func()) {
 	l.t.Helper()
 	done := make(chan struct{})
 	go func() {
@@ -71,7 +71,7 @@ func (l *Lifeline) await(failure string, wait func()) {
 	}()
 	select {
 	case <-done:
-	case <-time.After(patience):
+	case <-time.After(timeout):
 		l.t.Fatal(failure)
 	}
 }

@@ -11,14 +11,14 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/charmbracelet/lipgloss"
 
-	"github.com/rigdeck/rigdeck/tui/internal/ink"
 	"github.com/rigdeck/rigdeck/tui/internal/keys"
+	"github.com/rigdeck/rigdeck/tui/internal/styled"
 )
 
 // Dialog has the keyboard and the mouse until it closes.
 type Dialog interface {
 	// View may return fewer lines than there is room for.
-	View(ink.Size) ink.Panel
+	View(styled.Size) styled.Panel
 	// Update takes a key, or a mouse event whose Y counts the dialog's lines.
 	Update(tea.Msg) (closed bool, cmd tea.Cmd)
 	Keys() []key.Binding
@@ -28,12 +28,12 @@ type Dialog interface {
 type Notice struct {
 	Title string
 	// Text returns the text for that many columns.
-	Text    func(width int) ink.Document
+	Text    func(width int) styled.Document
 	Answers []Answer
 	// Dismissed, if set, is called when the notice is closed with no answer.
 	Dismissed func()
 
-	scroll ink.Scroll
+	scroll styled.Scroll
 	height int
 	long   bool
 }
@@ -45,15 +45,15 @@ type Answer struct {
 }
 
 // Saying returns a Notice's Text for blocks that wrap to any width.
-func Saying(blocks ...ink.Block) func(int) ink.Document {
-	return func(int) ink.Document { return ink.Blocks(blocks...) }
+func Saying(blocks ...styled.Block) func(int) styled.Document {
+	return func(int) styled.Document { return styled.Blocks(blocks...) }
 }
 
 // View implements Dialog.
-func (n *Notice) View(size ink.Size) ink.Panel {
+func (n *Notice) View(size styled.Size) styled.Panel {
 	lines, note := n.scroll.View(n.Text(size.Width), size)
 	n.height, n.long = size.Height, note != nil
-	return ink.Panel{Title: n.Title, Note: note.Toned(ink.Warn), Lines: lines}
+	return styled.Panel{Title: n.Title, Note: note.Toned(styled.Warn), Lines: lines}
 }
 
 // AnsweredBy reports whether msg is a key that says yes or no to the notice.
@@ -117,10 +117,10 @@ func (i *Input) Set(text string) {
 func (i *Input) Update(msg tea.KeyMsg) { i.model, _ = i.model.Update(msg) }
 
 // View returns the text with its cursor, scrolled to fit.
-func (i *Input) View(width int) ink.Line {
+func (i *Input) View(width int) styled.Line {
 	if i.model.Width = max(width-2, 1); i.Value() == "" {
-		return (ink.Plain | ink.Inverse).Of(" ")
+		return (styled.Plain | styled.Inverse).Of(" ")
 	}
 	i.model.SetCursor(i.model.Position()) // scrolls to the new width
-	return ink.Styled.Of(strings.TrimRight(i.model.View(), " "))
+	return styled.Raw.Of(strings.TrimRight(i.model.View(), " "))
 }

@@ -9,8 +9,8 @@ import (
 	"github.com/charmbracelet/bubbles/textarea"
 	tea "github.com/charmbracelet/bubbletea"
 
-	"github.com/rigdeck/rigdeck/tui/internal/ink"
 	"github.com/rigdeck/rigdeck/tui/internal/keys"
+	"github.com/rigdeck/rigdeck/tui/internal/styled"
 )
 
 // Field is one thing that a Form asks for.
@@ -99,24 +99,24 @@ func (f *Field) pick(by int) {
 	}
 }
 
-func (f *Field) view(width int, focused bool) []ink.Line {
+func (f *Field) view(width int, focused bool) []styled.Line {
 	switch {
 	case f.Lines:
 		return f.viewArea(width, focused)
 	case f.Choices != nil && !f.typed && len(f.Choices()) > 0:
-		return []ink.Line{f.viewChoices(width, focused)}
+		return []styled.Line{f.viewChoices(width, focused)}
 	}
-	line := ink.Plain.Of(f.Value())
+	line := styled.Plain.Of(f.Value())
 	if focused {
 		line = f.input.View(width)
 	}
 	if f.Value() == "" {
-		line = ink.Join(line, ink.Faint.Of(f.Hint))
+		line = styled.Join(line, styled.Faint.Of(f.Hint))
 	}
-	return []ink.Line{line}
+	return []styled.Line{line}
 }
 
-func (f *Field) viewArea(width int, focused bool) []ink.Line {
+func (f *Field) viewArea(width int, focused bool) []styled.Line {
 	if f.area.Blur(); focused {
 		f.area.Focus()
 	}
@@ -124,15 +124,15 @@ func (f *Field) viewArea(width int, focused bool) []ink.Line {
 	// The area scrolls to its cursor on an update, within what it last drew.
 	f.area.View()
 	f.area, _ = f.area.Update(nil)
-	var lines []ink.Line
+	var lines []styled.Line
 	for line := range strings.SplitSeq(f.area.View(), "\n") {
-		lines = append(lines, ink.Styled.Of(line))
+		lines = append(lines, styled.Raw.Of(line))
 	}
 	return lines
 }
 
-func (f *Field) viewChoices(width int, focused bool) ink.Line {
-	var line ink.Line
+func (f *Field) viewChoices(width int, focused bool) styled.Line {
+	var line styled.Line
 	value := f.Value()
 	for _, choice := range f.Choices() {
 		shown := choice
@@ -140,20 +140,20 @@ func (f *Field) viewChoices(width int, focused bool) ink.Line {
 			shown = f.Hint
 		}
 		if choice != value {
-			line = ink.Join(line, ink.Faint.Of("○ "+shown+" "))
+			line = styled.Join(line, styled.Faint.Of("○ "+shown+" "))
 			continue
 		}
-		chosen := ink.Plain.Of("● " + shown + " ")
+		chosen := styled.Plain.Of("● " + shown + " ")
 		if focused {
-			chosen = chosen.Toned(ink.Accent)
+			chosen = chosen.Toned(styled.Accent)
 		}
 		if line.Width()+chosen.Width() > width {
-			line = ink.Faint.Of("… ")
+			line = styled.Faint.Of("… ")
 		}
-		line = ink.Join(line, chosen)
+		line = styled.Join(line, chosen)
 	}
 	if focused && !f.Strict {
-		return ink.Join(line, ink.Faint.Of(" or type any name"))
+		return styled.Join(line, styled.Faint.Of(" or type any name"))
 	}
 	return line
 }

@@ -6,14 +6,14 @@ import (
 	"github.com/charmbracelet/bubbles/key"
 	tea "github.com/charmbracelet/bubbletea"
 
-	"github.com/rigdeck/rigdeck/tui/internal/ink"
 	"github.com/rigdeck/rigdeck/tui/internal/keys"
+	"github.com/rigdeck/rigdeck/tui/internal/styled"
 )
 
 // Form asks for some fields.
 type Form struct {
 	// Intro's text, if any, stands above the fields, in a few rows at most.
-	Intro ink.Block
+	Intro styled.Block
 
 	title   string
 	fields  []*Field
@@ -41,16 +41,16 @@ func (f *Form) applying() []*Field {
 }
 
 // View implements Dialog.
-func (f *Form) View(size ink.Size) ink.Panel {
-	var lines []ink.Line
+func (f *Form) View(size styled.Size) styled.Panel {
+	var lines []styled.Line
 	f.drawn = nil
 	if f.Intro.Text != "" {
-		rows := ink.Wrap(f.Intro.Text, f.Intro.Tone, size.Width-1)
+		rows := styled.Wrap(f.Intro.Text, f.Intro.Tone, size.Width-1)
 		if most := max(size.Height/3, 2); len(rows) > most {
-			rows = append(rows[:most-1], ink.Faint.Of("…"))
+			rows = append(rows[:most-1], styled.Faint.Of("…"))
 		}
 		for _, row := range rows {
-			lines, f.drawn = append(lines, ink.Join(ink.Gap(1), row)), append(f.drawn, nil)
+			lines, f.drawn = append(lines, styled.Join(styled.Gap(1), row)), append(f.drawn, nil)
 		}
 	}
 	margin, end := 0, 0
@@ -58,25 +58,25 @@ func (f *Form) View(size ink.Size) ink.Panel {
 		margin = max(margin, len(field.Label)+3)
 	}
 	for _, field := range f.applying() {
-		label := ink.Faint.Of(" " + field.Label)
+		label := styled.Faint.Of(" " + field.Label)
 		if field == f.focused {
-			label = ink.Join(ink.Cursor.Gutter(), ink.Cursor.Name(field.Label))
+			label = styled.Join(styled.Cursor.Gutter(), styled.Cursor.Name(field.Label))
 		}
 		for _, line := range field.view(size.Width-margin, field == f.focused) {
-			lines, f.drawn, label = append(lines, ink.Join(label.Fit(margin), line)), append(f.drawn, field), nil
+			lines, f.drawn, label = append(lines, styled.Join(label.Fit(margin), line)), append(f.drawn, field), nil
 		}
 		if field == f.focused {
 			end = len(lines)
 		}
 	}
-	var complaint []ink.Line
+	var complaint []styled.Line
 	if f.err != nil {
-		complaint = ink.Wrap(" ✗ "+f.err.Error(), ink.Bad, size.Width)
+		complaint = styled.Wrap(" ✗ "+f.err.Error(), styled.Bad, size.Width)
 	}
 	room := max(size.Height-len(complaint), 1)
 	first := max(end-room, 0)
 	f.drawn = f.drawn[first:]
-	return ink.Panel{Title: f.title, Lines: append(lines[first:min(first+room, len(lines))], complaint...)}
+	return styled.Panel{Title: f.title, Lines: append(lines[first:min(first+room, len(lines))], complaint...)}
 }
 
 // Update implements Dialog.

@@ -7,15 +7,15 @@ import (
 	"github.com/charmbracelet/bubbles/key"
 	tea "github.com/charmbracelet/bubbletea"
 
-	"github.com/rigdeck/rigdeck/tui/internal/ink"
 	"github.com/rigdeck/rigdeck/tui/internal/keys"
+	"github.com/rigdeck/rigdeck/tui/internal/styled"
 )
 
 // Entry is one thing to pick.
 type Entry struct {
 	Section, Name, Detail string
 	// Note goes at the end of the row.
-	Note ink.Line
+	Note styled.Line
 	Pick func() tea.Cmd
 }
 
@@ -71,35 +71,35 @@ func (p *Picker) narrow() {
 }
 
 // View implements Dialog.
-func (p *Picker) View(size ink.Size) ink.Panel {
-	prompt := ink.Join(ink.Accent.Of(" / "), p.input.View(size.Width-3))
+func (p *Picker) View(size styled.Size) styled.Panel {
+	prompt := styled.Join(styled.Accent.Of(" / "), p.input.View(size.Width-3))
 	if p.input.Value() == "" {
-		prompt = ink.Join(prompt, ink.Faint.Of("type to filter"))
+		prompt = styled.Join(prompt, styled.Faint.Of("type to filter"))
 	}
 	if len(p.rows) == 0 {
-		return ink.Panel{Title: p.title, Lines: []ink.Line{prompt, ink.Faint.Of(" Nothing matches.")}}
+		return styled.Panel{Title: p.title, Lines: []styled.Line{prompt, styled.Faint.Of(" Nothing matches.")}}
 	}
 	const footer = 3
 	p.height = max(size.Height-1-footer, 1)
 	p.top = max(min(p.top, p.at-1), p.at-p.height+1, 0)
-	lines, names := []ink.Line{prompt}, min(max(size.Width/3, 16), 40)
+	lines, names := []styled.Line{prompt}, min(max(size.Width/3, 16), 40)
 	for i := p.top; i < min(p.top+p.height, len(p.rows)); i++ {
-		entry, mark := p.rows[i], ink.Unmarked
+		entry, mark := p.rows[i], styled.Unmarked
 		if entry == nil {
-			lines = append(lines, ink.Strong.Of(" "+p.rows[i+1].Section))
+			lines = append(lines, styled.Strong.Of(" "+p.rows[i+1].Section))
 			continue
 		} else if i == p.at {
-			mark = ink.Cursor
+			mark = styled.Cursor
 		}
-		row := ink.Join(mark.Gutter(), ink.Gap(2), mark.Name(entry.Name).Fit(names), ink.Faint.Of("  "+entry.Detail))
-		lines = append(lines, ink.Spread(row, entry.Note, size.Width))
+		row := styled.Join(mark.Gutter(), styled.Gap(2), mark.Name(entry.Name).Fit(names), styled.Faint.Of("  "+entry.Detail))
+		lines = append(lines, styled.Spread(row, entry.Note, size.Width))
 	}
 	// A narrow row cuts the selected entry short, so it is repeated in full.
 	lines = append(lines, nil)
-	for _, line := range (ink.Size{Width: size.Width - 1, Height: footer - 1}).Fill(ink.Wrap(p.selected().Name+": "+p.selected().Detail, ink.Plain, size.Width-1)) {
-		lines = append(lines, ink.Join(ink.Gap(1), line))
+	for _, line := range (styled.Size{Width: size.Width - 1, Height: footer - 1}).Fill(styled.Wrap(p.selected().Name+": "+p.selected().Detail, styled.Plain, size.Width-1)) {
+		lines = append(lines, styled.Join(styled.Gap(1), line))
 	}
-	return ink.Panel{Title: p.title, Note: ink.MoreNote(p.top > 0, p.top+p.height < len(p.rows)), Lines: lines}
+	return styled.Panel{Title: p.title, Note: styled.MoreNote(p.top > 0, p.top+p.height < len(p.rows)), Lines: lines}
 }
 
 // Update implements Dialog.

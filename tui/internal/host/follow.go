@@ -23,7 +23,7 @@ func (h *Host) catchUp(wall time.Duration) {
 		return
 	}
 	began, last := time.Now(), h.follow.last
-	h.read(h.patience)
+	h.read(h.waiting)
 	// A journal with no owner to ask takes longer to read, so it is looked at less often.
 	if h.follow.wait = pollEvery; h.follow.last == last {
 		h.follow.wait = max(pollEvery, 20*time.Since(began))
@@ -39,5 +39,5 @@ func (h *Host) read(ctx context.Context) {
 		}
 	}
 	h.follow.on = h.follow.on && !errors.Is(h.status.Err, journal.SessionJournalDamaged)
-	h.box.commit(events)
+	h.updates.commit(events)
 }

@@ -9,30 +9,30 @@ import (
 	"github.com/rigdeck/rigdeck/core/scenario/play"
 )
 
-// Act does a step by hand. A refusal comes back as the news's Objection.
+// Act does a step by hand. A refusal comes back as the next update's Refusal.
 func (h *Host) Act(step scenario.Step) {
-	h.byHand(func() error { return h.player.Act(h.patience, step) })
+	h.byHand(func() error { return h.player.Act(h.waiting, step) })
 }
 
 // Answer ends a loop's model call with entry.
 func (h *Host) Answer(id identity.LoopID, entry scenario.Entry) {
-	h.byHand(func() error { return h.player.Answer(h.patience, id, entry) })
+	h.byHand(func() error { return h.player.Answer(h.waiting, id, entry) })
 }
 
 func (h *Host) byHand(act func() error) {
 	h.do(func() {
-		if h.reopen(); !h.wake() || h.player == nil || h.status.Err != nil {
+		if h.reopen(); !h.restore() || h.player == nil || h.status.Err != nil {
 			return
 		}
 		h.status.replayable = false
 		err := act()
 		if h.flush(); err != nil && h.status.Err == nil {
-			h.object(err)
+			h.refuse(err)
 		}
 	})
 }
 
-func (h *Host) object(err error) { h.box.change(func() { h.box.news.Objection = err }) }
+func (h *Host) refuse(err error) { h.updates.change(func() { h.updates.update.Refusal = err }) }
 
 // reopen restores a session that has shut down. It waits until the user acts, so
 // that a look at an old session leaves its journal as it was.
@@ -43,7 +43,7 @@ func (h *Host) reopen() {
 	if h.status.Err = h.release(); h.status.Err != nil {
 		return
 	}
-	player, err := play.Resume(h.patience, play.Resumption{ID: h.ID, Reopen: true}, h.options(h.Scenario))
+	player, err := play.Resume(h.waiting, play.Resumption{ID: h.ID, Reopen: true}, h.options(h.Scenario))
 	if err != nil {
 		h.status.ReadOnly = "it could not be restored"
 		h.status.Err = err
@@ -60,10 +60,10 @@ func (h *Host) close() {
 	if h.player != nil && h.status.Live && h.status.Err == nil {
 		h.status.Closing = true
 		h.publish()
-		h.status.Err = h.player.Shutdown(h.patience, h.env.Grace)
+		h.status.Err = h.player.Shutdown(h.waiting, h.env.Grace)
 	}
 	h.status.Err = errors.Join(h.status.Err, h.release())
-	h.status.Closed, h.follow.on, h.dormant = true, false, nil
+	h.status.Closed, h.follow.on, h.unrestored = true, false, nil
 }
 
 // Discard is Close for a session that a new run of its scenario replaces. It also
@@ -76,8 +76,8 @@ func (h *Host) Discard() {
 	})
 }
 
-// Hurry cuts a drain short: what is still running is interrupted.
-func (h *Host) Hurry() { h.hurry() }
+// CutShort cuts a drain short: what is still running is interrupted.
+func (h *Host) CutShort() { h.stopWaiting() }
 
 func (h *Host) release() error {
 	player := h.player

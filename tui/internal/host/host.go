@@ -1,5 +1,5 @@
 // Package host runs a session for the workbench. One goroutine owns the player. The
-// screen posts it commands, and takes its news; neither waits for the other.
+// screen posts it commands, and takes its updates; neither waits for the other.
 package host
 
 import (
@@ -22,13 +22,13 @@ type Host struct {
 	ID       identity.SessionID
 	Scenario *scenario.Scenario
 
-	env Env
-	box mailbox
+	env     Env
+	updates updateQueue
 	// shared is player, for Preview, which other goroutines call.
 	shared atomic.Pointer[play.Player]
-	// patience ends when the user will wait for the session no longer.
-	patience context.Context
-	hurry    context.CancelFunc
+	// waiting ends when the user will wait for the session no longer.
+	waiting     context.Context
+	stopWaiting context.CancelFunc
 
 	mutex    sync.Mutex
 	commands []func()
@@ -36,9 +36,9 @@ type Host struct {
 	posted context.Context
 	post   context.CancelFunc
 
-	player *play.Player // nil if the session is read-only, dormant or closed
-	// dormant says how to go on with a live session that has only been looked at.
-	dormant *play.Resumption
+	player *play.Player // nil if the session is read-only, not yet restored, or closed
+	// unrestored says how to go on with a live session that has only been looked at.
+	unrestored *play.Resumption
 	// past holds the events read so far of one decision in the journal.
 	past   []journal.Event
 	status Status
@@ -47,8 +47,8 @@ type Host struct {
 }
 
 func newHost(env Env) *Host {
-	h := &Host{env: env, box: mailbox{ring: env.Ring, drafts: map[identity.LoopID]*draft{}}, status: Status{Speed: normalSpeed}}
-	h.patience, h.hurry = context.WithCancel(context.Background())
+	h := &Host{env: env, updates: updateQueue{notify: env.Notify, drafts: map[identity.LoopID]*draft{}}, status: Status{Speed: normalSpeed}}
+	h.waiting, h.stopWaiting = context.WithCancel(context.Background())
 	h.posted, h.post = context.WithCancel(context.Background())
 	return h
 }
@@ -121,12 +121,12 @@ func (h *Host) publish() {
 	if h.follow.on {
 		h.status.Watched = time.Now()
 	}
-	h.status.Paused, h.status.Rushing = h.pace.goal == pause || h.pace.goal == oneStep && !h.status.Live, h.pace.goal == nextTrouble
-	h.box.change(func() { h.box.news.Status = h.status })
+	h.status.Paused, h.status.FastForward = h.pace.goal == pause || h.pace.goal == oneStep && !h.status.Live, h.pace.goal == nextTrouble
+	h.updates.change(func() { h.updates.update.Status = h.status })
 }
 
 func (h *Host) committed(events []journal.Event) {
-	h.box.commit(events)
+	h.updates.commit(events)
 	h.pace.notice(events)
 }
 

@@ -20,8 +20,8 @@ type Env struct {
 	Live func(context.Context, *scenario.Scenario, ...rig.Option) (*rig.Rig, error)
 	// Grace is how long a live session drains.
 	Grace time.Duration
-	// Ring is called, from any goroutine, when there is news. It must not block.
-	Ring func()
+	// Notify is called, from any goroutine, when there is an update. It must not block.
+	Notify func()
 }
 
 // Start makes a new session of a scenario or a rig.
@@ -39,12 +39,12 @@ func Start(ctx context.Context, env Env, s *scenario.Scenario) (*Host, error) {
 	return h, nil
 }
 
-// errDormant keeps a rig from being bound to real models.
-var errDormant = errors.New("the session is not to go on yet")
+// errNotYet keeps a rig from being bound to real models.
+var errNotYet = errors.New("the session is not to go on yet")
 
 // Resume goes on with a saved session. One that cannot go on here opens read-only.
-// A live one that opens paused is dormant: to restore it would make its calls again,
-// so that waits until the user plays or acts.
+// A live one that opens paused is not restored yet: that would make its calls again,
+// so it waits until the user plays or acts.
 func Resume(ctx context.Context, env Env, how play.Resumption, paused bool) (*Host, error) {
 	h, err := find(ctx, env, how.ID)
 	if err != nil {
@@ -56,13 +56,13 @@ func Resume(ctx context.Context, env Env, how play.Resumption, paused bool) (*Ho
 		}
 		h.Scenario.Rig = *how.Rig
 	}
-	how.Past = h.recall
+	how.Past = h.addPast
 	options := h.options(h.Scenario)
 	if paused {
 		h.pace.goal = pause
 	}
 	if paused && options.Live != nil {
-		options.Live = func(context.Context, *scenario.Scenario) (*rig.Rig, error) { return nil, errDormant }
+		options.Live = func(context.Context, *scenario.Scenario) (*rig.Rig, error) { return nil, errNotYet }
 	}
 	player, err := play.Resume(ctx, how, options)
 	if err == nil && player.Status().RanLive && env.Live == nil {
@@ -72,8 +72,8 @@ func Resume(ctx context.Context, env Env, how play.Resumption, paused bool) (*Ho
 		return watch(ctx, env, how.ID, refusal.Detail, true)
 	}
 	switch {
-	case errors.Is(err, errDormant):
-		h.dormant, h.status.Live = &how, true
+	case errors.Is(err, errNotYet):
+		h.unrestored, h.status.Live = &how, true
 		h.publish()
 		return h, nil
 	case errors.Is(err, play.ErrNeedsLive):
@@ -89,28 +89,28 @@ func Resume(ctx context.Context, env Env, how play.Resumption, paused bool) (*Ho
 	return h, nil
 }
 
-// recall passes on an event that the journal already held, unless it has been.
-func (h *Host) recall(event journal.Event) {
+// addPast passes on an event that the journal already held, unless it has been.
+func (h *Host) addPast(event journal.Event) {
 	if event.Seq <= h.follow.last {
 		return
 	}
 	if h.past = append(h.past, event); event.Final {
-		h.box.commit(h.past)
+		h.updates.commit(h.past)
 		h.follow.last, h.past = event.Seq, h.past[:0]
 	}
 }
 
-// wake restores a dormant session. If that fails, it stays dormant.
-func (h *Host) wake() (awake bool) {
-	if h.dormant == nil {
+// restore goes on with a live session that has only been looked at. After a failure it can be tried again.
+func (h *Host) restore() (awake bool) {
+	if h.unrestored == nil {
 		return true
 	}
-	player, err := play.Resume(h.patience, *h.dormant, h.options(h.Scenario))
+	player, err := play.Resume(h.waiting, *h.unrestored, h.options(h.Scenario))
 	if err != nil {
-		h.object(err)
+		h.refuse(err)
 		return false
 	}
-	h.dormant = nil
+	h.unrestored = nil
 	h.take(player)
 	return true
 }
@@ -153,7 +153,7 @@ func (h *Host) options(s *scenario.Scenario) play.Options {
 	// Most examples name no model, and must still play when --live is given.
 	if h.env.Live != nil && s != nil && len(s.Rig.Models) > 0 {
 		options.Live = func(ctx context.Context, s *scenario.Scenario) (*rig.Rig, error) {
-			return h.env.Live(ctx, s, rig.WithManualApprovals(), rig.WithProgress(h.box.progress))
+			return h.env.Live(ctx, s, rig.WithManualApprovals(), rig.WithProgress(h.updates.progress))
 		}
 	}
 	return options

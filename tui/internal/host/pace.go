@@ -8,7 +8,7 @@ import (
 	"github.com/rigdeck/rigdeck/core/scenario/play"
 	"github.com/rigdeck/rigdeck/core/session/journal"
 	"github.com/rigdeck/rigdeck/core/session/trace"
-	"github.com/rigdeck/rigdeck/tui/internal/tape"
+	"github.com/rigdeck/rigdeck/tui/internal/history"
 )
 
 // Speed is how fast the virtual clock plays.
@@ -34,45 +34,45 @@ const (
 )
 
 const (
-	// dwell is how long each thing that happens stays on screen, or a scenario with
+	// showTime is how long each thing that happens stays on screen, or a scenario with
 	// no delays would be over before its first frame.
-	dwell = 300 * time.Millisecond
-	// lull is how long nothing may happen before the clock begins to race, or a
+	showTime = 300 * time.Millisecond
+	// quietTime is how long nothing may happen before the clock begins to race, or a
 	// timeout of an hour would take one.
-	lull = 3 * time.Second
+	quietTime = 3 * time.Second
 )
 
 type pace struct {
 	goal goal
-	// told and troubled say what the events of the last beat have held.
-	told, troubled bool
-	// held is what is left of the dwell, and quiet the time played since it ended.
+	// shown and troubled say whether the last advance gave a line of the trace, and a failure or refusal.
+	shown, troubled bool
+	// held is what is left of the showTime, and quiet the time played since it ended.
 	held, quiet time.Duration
 }
 
 func (p *pace) notice(events []journal.Event) {
 	for _, event := range events {
-		_, troubled := tape.Troubled(event)
+		_, troubled := history.Troubled(event)
 		p.troubled = p.troubled || troubled
-		p.told = p.told || trace.Describe(event).Word != ""
+		p.shown = p.shown || trace.Describe(event).Word != ""
 	}
 }
 
 // Play lets the session go on.
-func (h *Host) Play() { h.aim(playOn) }
+func (h *Host) Play() { h.setGoal(playOn) }
 
 // Pause holds it. In a live session, calls in flight go on but no more begin.
-func (h *Host) Pause() { h.aim(pause) }
+func (h *Host) Pause() { h.setGoal(pause) }
 
 // Step plays until something shows, and pauses.
-func (h *Host) Step() { h.aim(oneStep) }
+func (h *Host) Step() { h.setGoal(oneStep) }
 
 // ToTrouble plays at full speed until a refusal, failure or timeout, and pauses.
-func (h *Host) ToTrouble() { h.aim(nextTrouble) }
+func (h *Host) ToTrouble() { h.setGoal(nextTrouble) }
 
-func (h *Host) aim(goal goal) {
+func (h *Host) setGoal(goal goal) {
 	h.do(func() {
-		if goal != pause && !h.wake() {
+		if goal != pause && !h.restore() {
 			return
 		}
 		// Steps that are asked for faster than they are taken each count.
@@ -109,39 +109,39 @@ func (h *Host) playFor(wall time.Duration) {
 		h.publish()
 		h.playUntil(h.posted, play.Forever)
 	default:
-		h.stroll(time.Duration(float64(wall) * rate))
+		h.playAtSpeed(time.Duration(float64(wall) * rate))
 	}
 }
 
 // playUntil plays as fast as the session's clock allows, or until ctx ends.
 func (h *Host) playUntil(ctx context.Context, until time.Duration) {
 	for more := true; more && h.playing(); {
-		more = h.beat(ctx, until)
+		more = h.advance(ctx, until)
 	}
 }
 
-// stroll plays for a length of time at a pace that can be watched.
-func (h *Host) stroll(left time.Duration) {
+// playAtSpeed plays for a length of time at a pace that can be watched.
+func (h *Host) playAtSpeed(left time.Duration) {
 	for p := &h.pace; left > 0 && h.playing(); {
 		if held := min(p.held, left); held > 0 {
 			p.held, left = p.held-held, left-held
 			continue
 		}
 		stride, from := min(left, frame), h.player.Status().Now
-		racing := stride << min(max(p.quiet-lull, 0)/(4*frame), 30)
-		if h.beat(context.Background(), from+min(racing, play.Forever-1-from)) {
+		racing := stride << min(max(p.quiet-quietTime, 0)/(4*frame), 30)
+		if h.advance(context.Background(), from+min(racing, play.Forever-1-from)) {
 			stride = min(stride, h.player.Status().Now-from)
 		}
-		if left, p.quiet = left-stride, p.quiet+stride; p.told {
-			p.held, p.quiet = dwell, 0
+		if left, p.quiet = left-stride, p.quiet+stride; p.shown {
+			p.held, p.quiet = showTime, 0
 		}
 	}
 }
 
-// beat does the next thing that is due by until, and reports whether there was any.
-func (h *Host) beat(ctx context.Context, until time.Duration) bool {
+// advance does the next thing that is due by until, and reports whether there was any.
+func (h *Host) advance(ctx context.Context, until time.Duration) bool {
 	p := &h.pace
-	p.told, p.troubled = false, false
+	p.shown, p.troubled = false, false
 	before := h.player.Status().Seq
 	happened, err := h.player.Advance(ctx, until)
 	if err != nil && !errors.Is(err, context.Canceled) {
@@ -149,7 +149,7 @@ func (h *Host) beat(ctx context.Context, until time.Duration) bool {
 	}
 	// These events are committed later, in one write with all others of the same frame.
 	p.notice(h.player.Unflushed(before))
-	if p.goal == oneStep && p.told || p.goal == nextTrouble && p.troubled {
+	if p.goal == oneStep && p.shown || p.goal == nextTrouble && p.troubled {
 		p.goal = pause
 	}
 	return happened && err == nil

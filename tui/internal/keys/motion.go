@@ -4,7 +4,7 @@ import (
 	"github.com/charmbracelet/bubbles/key"
 	tea "github.com/charmbracelet/bubbletea"
 
-	"github.com/rigdeck/rigdeck/tui/internal/ink"
+	"github.com/rigdeck/rigdeck/tui/internal/styled"
 )
 
 // Motion returns the rows by which a key or the wheel moves down a list that shows
@@ -15,7 +15,7 @@ func Motion(msg tea.Msg, shown int) int {
 	case tea.MouseMsg:
 		return map[tea.MouseButton]int{tea.MouseButtonWheelUp: -1, tea.MouseButtonWheelDown: 1}[msg.Button]
 	case tea.KeyMsg:
-		for binding, rows := range map[*key.Binding]int{&Up: -1, &Down: 1, &PageUp: -page, &PageDown: page, &Top: -ink.Far, &Bottom: ink.Far} {
+		for binding, rows := range map[*key.Binding]int{&Up: -1, &Down: 1, &PageUp: -page, &PageDown: page, &Top: -styled.Far, &Bottom: styled.Far} {
 			if key.Matches(msg, *binding) {
 				return rows
 			}

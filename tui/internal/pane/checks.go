@@ -6,8 +6,8 @@ import (
 
 	"github.com/rigdeck/rigdeck/core/session/journal"
 	"github.com/rigdeck/rigdeck/core/session/view"
-	"github.com/rigdeck/rigdeck/tui/internal/ink"
-	"github.com/rigdeck/rigdeck/tui/internal/tape"
+	"github.com/rigdeck/rigdeck/tui/internal/history"
+	"github.com/rigdeck/rigdeck/tui/internal/styled"
 )
 
 // check puts one of the machine's checks into words. It is not run here: the
@@ -31,7 +31,7 @@ func requestChecks(s Scene, refusal *view.Refusal) []check {
 	if parent := s.State.Loop(r.Parent); parent != nil {
 		definition = "loops." + string(parent.Agent.Name)
 		// Two checks have this kind: the parent's, and later the child's.
-		if s.Tape.Lane(parent).Doing(refusal.Seq-1).Activity == tape.Closed {
+		if s.History.Lane(parent).Doing(refusal.Seq-1).Activity == history.Closed {
 			parentOpen.kind = journal.SessionLoopClosed
 		}
 		if len(parent.Agent.Delegates) == 0 {
@@ -47,7 +47,7 @@ func requestChecks(s Scene, refusal *view.Refusal) []check {
 	case journal.ActionStart:
 		return append(checks,
 			check{holds: "the agent is a delegate", kind: journal.SessionUnknownDefinition, key: definition + ".delegates"},
-			check{holds: "the agent has that mode", kind: journal.SessionUnknownMode, key: "loops." + head(string(r.Agent)) + ".modes"},
+			check{holds: "the agent has that mode", kind: journal.SessionUnknownMode, key: "loops." + shortened(string(r.Agent)) + ".modes"},
 			check{holds: "depth is left", kind: journal.SessionLoopDepthExceeded, key: "limits.depth"},
 			check{holds: "the parent has quota left", kind: journal.SessionLoopQuotaExceeded, scope: journal.ScopeParent, key: "limits.quota"},
 			check{holds: "the session has total left", kind: journal.SessionLoopQuotaExceeded, scope: journal.ScopeSession, key: "limits.total"})
@@ -73,7 +73,7 @@ func toolChecks(call *view.Call) []check {
 	}
 }
 
-func explain(s Scene, refusal *view.Refusal) []ink.Block {
+func explain(s Scene, refusal *view.Refusal) []styled.Block {
 	var checks []check
 	if refusal.Tool != nil {
 		checks = toolChecks(refusal.Tool)
@@ -82,17 +82,17 @@ func explain(s Scene, refusal *view.Refusal) []ink.Block {
 	}
 	cause := refusal.Error
 	failed := slices.IndexFunc(checks, func(c check) bool { return c.kind == cause.Kind && c.scope == cause.Scope })
-	var blocks []ink.Block
+	var blocks []styled.Block
 	for i, c := range checks {
 		switch {
 		case i < failed:
-			blocks = append(blocks, ink.Block{Head: ink.Join(ink.Good.Of("✓ "), ink.Plain.Of(c.holds))})
+			blocks = append(blocks, styled.Block{Head: styled.Join(styled.Good.Of("✓ "), styled.Plain.Of(c.holds))})
 		case i > failed:
-			blocks = append(blocks, ink.Block{Head: ink.Faint.Of("· " + c.holds + " (not reached)")})
+			blocks = append(blocks, styled.Block{Head: styled.Faint.Of("· " + c.holds + " (not reached)")})
 		default:
-			blocks = append(blocks, ink.Block{Head: ink.Bad.Printf("✗ %s: no, %s", c.holds, string(cause.Kind)), Indent: 4, Text: cause.Detail})
+			blocks = append(blocks, styled.Block{Head: styled.Bad.Printf("✗ %s: no, %s", c.holds, string(cause.Kind)), Indent: 4, Text: cause.Detail})
 			if c.key != "" {
-				blocks = append(blocks, ink.Block{Head: ink.Join(ink.Faint.Of("    to change it, set "), ink.Accent.Of(c.key))})
+				blocks = append(blocks, styled.Block{Head: styled.Join(styled.Faint.Of("    to change it, set "), styled.Accent.Of(c.key))})
 			}
 		}
 	}

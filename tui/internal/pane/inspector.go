@@ -9,18 +9,18 @@ import (
 
 	"github.com/rigdeck/rigdeck/core/loop"
 	"github.com/rigdeck/rigdeck/core/session/view"
-	"github.com/rigdeck/rigdeck/tui/internal/ink"
+	"github.com/rigdeck/rigdeck/tui/internal/styled"
 )
 
 // Inspector returns the pane that says where the selected loop came from, and what
 // it may do.
 func Inspector() Pane {
-	return &reader{write: func(s Scene) (string, ink.Document) {
+	return &reader{write: func(s Scene) (string, styled.Document) {
 		l, limits := s.Selected, s.State.Limits()
-		blocks := []ink.Block{
-			row("state", stateWords[l.State()], ink.Gap(2), s.waitsOn(l)),
-			row("mode", ink.Plain.Of(cmp.Or(string(l.Mode), "base")), ink.Faint.Of("  level "), ratio(l.Level, limits.Depth),
-				ink.Faint.Of("  steps "), ratio(s.State.Steps(l), limits.Steps), ink.Faint.Of("  tokens "), ratio(l.Tokens, l.Agent.Tokens)),
+		blocks := []styled.Block{
+			row("state", stateWords[l.State()], styled.Gap(2), s.waitsOn(l)),
+			row("mode", styled.Plain.Of(cmp.Or(string(l.Mode), "base")), styled.Faint.Of("  level "), ratio(l.Level, limits.Depth),
+				styled.Faint.Of("  steps "), ratio(s.State.Steps(l), limits.Steps), styled.Faint.Of("  tokens "), ratio(l.Tokens, l.Agent.Tokens)),
 		}
 		blocks = append(blocks, provenance(l)...)
 		blocks = append(blocks, fact("delegates", delegates(l)))
@@ -29,21 +29,21 @@ func Inspector() Pane {
 		if model := l.Spec().Model; model != "" {
 			blocks = append(blocks, fact("model", model))
 		}
-		return "Loop " + string(l.ID), ink.Blocks(blocks...)
+		return "Loop " + string(l.ID), styled.Blocks(blocks...)
 	}}
 }
 
-func provenance(l *view.Loop) []ink.Block {
+func provenance(l *view.Loop) []styled.Block {
 	if l.Parent == nil {
-		return []ink.Block{fact("started by", "the session, as a primer")}
+		return []styled.Block{fact("started by", "the session, as a primer")}
 	}
-	var blocks []ink.Block
+	var blocks []styled.Block
 	for label := "started by"; l.Parent != nil; l, label = l.Parent, "  which by" {
 		how := "through the operator"
 		if p := l.Provenance; p.CallID != "" {
-			how = fmt.Sprintf("turn %d, step %d, %s", p.Turn, p.Step, head(p.CallID))
+			how = fmt.Sprintf("turn %d, step %d, %s", p.Turn, p.Step, shortened(p.CallID))
 		}
-		blocks = append(blocks, row(label, ink.Plain.Of(string(l.Parent.ID.Short())), ink.Faint.Printf("  %s, at %s", how, ink.Lapse(l.StartedAt))))
+		blocks = append(blocks, row(label, styled.Plain.Of(string(l.Parent.ID.Short())), styled.Faint.Printf("  %s, at %s", how, styled.Lapse(l.StartedAt))))
 	}
 	return blocks
 }
@@ -55,7 +55,7 @@ func delegates(l *view.Loop) string {
 	return listed(l.Agent.Delegates) + " (" + styleWord(l.Agent.Definition) + ")"
 }
 
-func authority(l *view.Loop) []ink.Block {
+func authority(l *view.Loop) []styled.Block {
 	others := map[loop.Capability]bool{}
 	for _, tool := range l.Spec().Tools {
 		others[tool.Capability] = true
@@ -71,7 +71,7 @@ func authority(l *view.Loop) []ink.Block {
 			capabilities = append(capabilities, capability)
 		}
 	}
-	var blocks []ink.Block
+	var blocks []styled.Block
 	label := "authority"
 	for _, capability := range capabilities {
 		grant, origin := l.Authority(capability), "the default"
@@ -81,8 +81,8 @@ func authority(l *view.Loop) []ink.Block {
 		if grant.Through != capability {
 			origin += ", through " + string(grant.Through)
 		}
-		blocks = append(blocks, row(label, ink.Plain.Printf("%-5s ", capability),
-			permissionTones[grant.Permission].Printf("%-7s", grant.Permission), ink.Faint.Of(origin)))
+		blocks = append(blocks, row(label, styled.Plain.Printf("%-5s ", capability),
+			permissionTones[grant.Permission].Printf("%-7s", grant.Permission), styled.Faint.Of(origin)))
 		label = ""
 	}
 	return blocks

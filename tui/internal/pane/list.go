@@ -9,7 +9,7 @@ import (
 
 	"github.com/rigdeck/rigdeck/core/session/journal"
 	"github.com/rigdeck/rigdeck/core/session/trace"
-	"github.com/rigdeck/rigdeck/tui/internal/ink"
+	"github.com/rigdeck/rigdeck/tui/internal/styled"
 )
 
 // list is a cursor in a list that only grows, and a filter on it. The cursor stays
@@ -47,8 +47,8 @@ func (r rows) item(row int) int {
 // searchedBytes is how much of a long text a filter looks at.
 const searchedBytes = 4096
 
-// sift returns those of the first n items whose texts hold the query.
-func (l *list) sift(n int, texts func(item int) []string) rows {
+// applyFilter returns those of the first n items whose texts hold the query.
+func (l *list) applyFilter(n int, texts func(item int) []string) rows {
 	if l.query == "" {
 		return rows{count: n}
 	}
@@ -59,9 +59,9 @@ func (l *list) sift(n int, texts func(item int) []string) rows {
 	return l.keep(n, func(item int) bool { return slices.ContainsFunc(texts(item), holds) })
 }
 
-// siftAt is sift for a query that names a state. States change, so each moment has
+// applyFilterAt is sift for a query that names a state. States change, so each moment has
 // to be sifted afresh.
-func (l *list) siftAt(moment journal.Seq, n int, matches func(item int) bool) rows {
+func (l *list) applyFilterAt(moment journal.Seq, n int, matches func(item int) bool) rows {
 	if l.moment != moment {
 		l.moment, l.kept, l.sifted = moment, l.kept[:0], 0
 	}
@@ -108,7 +108,7 @@ func (l *list) window(r rows, height int) []int {
 }
 
 // lines returns the rows in view, below those given.
-func (l *list) lines(above []ink.Line, r rows, area Area, draw func(item int, mark ink.Mark) ink.Line) []ink.Line {
+func (l *list) lines(above []styled.Line, r rows, area Area, draw func(item int, mark styled.Mark) styled.Line) []styled.Line {
 	l.first = len(above)
 	for i, item := range l.window(r, area.Height-l.first) {
 		above = append(above, draw(item, area.mark(l.top+i == l.row())))
@@ -148,9 +148,9 @@ func (l *list) filter(query string) {
 func (l *list) goTo(row int) { l.at, l.back = max(row, 0), max(row, 0) < l.count-1 }
 
 // note says how many there are, and what of.
-func (l *list) note(total int, noun string) ink.Line {
+func (l *list) note(total int, noun string) styled.Line {
 	if l.query == "" {
-		return ink.Faint.Of(trace.Count(total, noun))
+		return styled.Faint.Of(trace.Count(total, noun))
 	}
-	return ink.Warn.Printf("%d of %d match /%s", l.count, total, l.query)
+	return styled.Warn.Printf("%d of %d match /%s", l.count, total, l.query)
 }

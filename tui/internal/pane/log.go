@@ -13,45 +13,45 @@ import (
 	"github.com/rigdeck/rigdeck/core/identity"
 	"github.com/rigdeck/rigdeck/core/session/journal"
 	"github.com/rigdeck/rigdeck/core/session/trace"
-	"github.com/rigdeck/rigdeck/tui/internal/ink"
 	"github.com/rigdeck/rigdeck/tui/internal/keys"
+	"github.com/rigdeck/rigdeck/tui/internal/styled"
 )
 
 // Log shows the journal, an event a row.
 type Log struct{ list list }
 
 func (p *Log) rows(s Scene) rows {
-	return p.list.sift(int(s.State.Seq), func(i int) []string {
-		event := s.Tape.Events()[i]
+	return p.list.applyFilter(int(s.State.Seq), func(i int) []string {
+		event := s.History.Events()[i]
 		line := trace.Describe(event)
 		return []string{line.Loop + " " + line.Word + " " + line.Detail, event.Type()}
 	})
 }
 
 // View implements Pane.
-func (p *Log) View(s Scene, area Area) ink.Panel {
-	table := ink.NewTable(area.Width,
-		ink.Column{Title: "#", Width: max(3, len(strconv.Itoa(int(s.State.Seq)))), Right: true},
-		ink.Column{Title: "time", Width: max(7, len(trace.Clock(s.State.Now))), Right: true},
-		ink.Column{Title: "loop", Width: 12, Grow: 1, Most: 32},
-		ink.Column{Title: "event", Width: 12},
-		ink.Column{Width: 36, Grow: 3},
+func (p *Log) View(s Scene, area Area) styled.Panel {
+	table := styled.NewTable(area.Width,
+		styled.Column{Title: "#", Width: max(3, len(strconv.Itoa(int(s.State.Seq)))), Right: true},
+		styled.Column{Title: "time", Width: max(7, len(trace.Clock(s.State.Now))), Right: true},
+		styled.Column{Title: "loop", Width: 12, Grow: 1, Most: 32},
+		styled.Column{Title: "event", Width: 12},
+		styled.Column{Width: 36, Grow: 3},
 	)
-	lines := p.list.lines([]ink.Line{table.Header()}, p.rows(s), area, func(i int, mark ink.Mark) ink.Line {
-		event := s.Tape.Events()[i]
-		line, tone := s.Tape.Describe(event.Seq), ink.Busy
+	lines := p.list.lines([]styled.Line{table.Header()}, p.rows(s), area, func(i int, mark styled.Mark) styled.Line {
+		event := s.History.Events()[i]
+		line, tone := s.History.Describe(event.Seq), styled.Busy
 		if line.Trouble {
-			tone = ink.Bad
+			tone = styled.Bad
 		} else if line.Word == "" {
-			tone, line.Loop = ink.Faint, string(whoseTurn(event))
+			tone, line.Loop = styled.Faint, string(whoseTurn(event))
 		}
 		if table[2].Width < 24 {
 			line.Loop = string(identity.LoopID(line.Loop).Short())
 		}
-		return table.Row(mark, ink.Faint.Of(strconv.Itoa(i+1)), ink.Faint.Of(trace.Clock(event.At)), mark.Name(line.Loop),
-			tone.Of(cmp.Or(line.Word, strings.ReplaceAll(event.Type(), "_", " "))), ink.Plain.Of(line.Detail))
+		return table.Row(mark, styled.Faint.Of(strconv.Itoa(i+1)), styled.Faint.Of(trace.Clock(event.At)), mark.Name(line.Loop),
+			tone.Of(cmp.Or(line.Word, strings.ReplaceAll(event.Type(), "_", " "))), styled.Plain.Of(line.Detail))
 	})
-	return ink.Panel{Title: "Log", Note: p.list.note(int(s.State.Seq), "event"), Lines: lines}
+	return styled.Panel{Title: "Log", Note: p.list.note(int(s.State.Seq), "event"), Lines: lines}
 }
 
 // whoseTurn names the loop of those events that a trace has no line for.
@@ -87,15 +87,15 @@ func (p *Log) Detail() Pane {
 	// An event is encoded once, not for each frame: it may be of any size.
 	var shown journal.Seq
 	var encoded []byte
-	return &reader{write: func(s Scene) (string, ink.Document) {
+	return &reader{write: func(s Scene) (string, styled.Document) {
 		i, found := p.list.current(p.rows(s))
 		if !found {
 			return "Event", nothing("No event matches.")
 		}
-		if event := s.Tape.Events()[i]; event.Seq != shown {
+		if event := s.History.Events()[i]; event.Seq != shown {
 			shown = event.Seq
 			encoded, _ = json.Marshal(event) // plain data
 		}
-		return fmt.Sprintf("Event %d", shown), ink.Blocks(spaced(ink.Block{Bytes: encoded, Tone: ink.Faint}))
+		return fmt.Sprintf("Event %d", shown), styled.Blocks(spaced(styled.Block{Bytes: encoded, Tone: styled.Faint}))
 	}}
 }

@@ -8,7 +8,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"github.com/rigdeck/rigdeck/core/session/view"
-	"github.com/rigdeck/rigdeck/tui/internal/ink"
+	"github.com/rigdeck/rigdeck/tui/internal/styled"
 )
 
 // Meters shows how much of each limit is used.
@@ -22,7 +22,7 @@ type meter struct {
 }
 
 // View implements Pane.
-func (Meters) View(s Scene, area Area) ink.Panel {
+func (Meters) View(s Scene, area Area) styled.Panel {
 	l, limits := s.Selected, s.State.Limits()
 	parent := l
 	if len(l.Agent.Delegates) == 0 && l.Parent != nil {
@@ -36,7 +36,7 @@ func (Meters) View(s Scene, area Area) ink.Panel {
 		{"slots", int64(s.State.InFlight), int64(limits.Parallel)},
 		tightestBudget(s.State, l),
 	}
-	lines := make([]ink.Line, min(max(area.Height, 1), len(meters)))
+	lines := make([]styled.Line, min(max(area.Height, 1), len(meters)))
 	stacks := slices.Collect(slices.Chunk(meters, len(lines)))
 	// The bars share what the names and figures leave.
 	figures, bars := make([]int, len(stacks)), area.Width
@@ -49,14 +49,14 @@ func (Meters) View(s Scene, area Area) ink.Panel {
 	}
 	for i, stack := range stacks {
 		for row, m := range stack {
-			lines[row] = ink.Join(lines[row], ink.Plain.Of(" "+m.name).Fit(nameWidth), m.bar(bars/len(stacks)), ink.Gap(1), m.figures().Fit(figures[i]+1))
+			lines[row] = styled.Join(lines[row], styled.Plain.Of(" "+m.name).Fit(nameWidth), m.bar(bars/len(stacks)), styled.Gap(1), m.figures().Fit(figures[i]+1))
 		}
 	}
 	whose := "quota and queue of " + string(l.ID.Short())
 	if parent != l {
 		whose = "quota of " + string(parent.ID.Short()) + ", queue of " + string(l.ID.Short())
 	}
-	return ink.Panel{Title: "Meters", Note: ink.Faint.Of(whose), Lines: lines}
+	return styled.Panel{Title: "Meters", Note: styled.Faint.Of(whose), Lines: lines}
 }
 
 // tightestBudget returns the session's tokens or, if less of it is left, a budget
@@ -71,19 +71,19 @@ func tightestBudget(state *view.State, l *view.Loop) meter {
 	return tightest
 }
 
-func (m meter) figures() ink.Line {
+func (m meter) figures() styled.Line {
 	if tone, word := fill(m.used, m.limit); word != "" {
-		return ink.Join(ratio(m.used, m.limit), tone.Of(" "+word))
+		return styled.Join(ratio(m.used, m.limit), tone.Of(" "+word))
 	}
 	return ratio(m.used, m.limit)
 }
 
-func (m meter) bar(width int) ink.Line {
+func (m meter) bar(width int) styled.Line {
 	if m.limit == 0 || width <= 0 {
-		return ink.Faint.Of("no limit").Fit(width)
+		return styled.Faint.Of("no limit").Fit(width)
 	}
 	tone, _ := fill(m.used, m.limit)
-	return ink.Bar(m.used, m.limit, width, cmp.Or(tone, ink.Good))
+	return styled.Bar(m.used, m.limit, width, cmp.Or(tone, styled.Good))
 }
 
 // Update implements Pane.

@@ -12,8 +12,8 @@ import (
 	"github.com/rigdeck/rigdeck/core/session/journal"
 	"github.com/rigdeck/rigdeck/core/session/report"
 	"github.com/rigdeck/rigdeck/core/session/view"
-	"github.com/rigdeck/rigdeck/tui/internal/ink"
 	"github.com/rigdeck/rigdeck/tui/internal/keys"
+	"github.com/rigdeck/rigdeck/tui/internal/styled"
 )
 
 // outline is a window on the tree of loops. It finds its rows by walking from the
@@ -75,9 +75,9 @@ func walk(s Scene, from *view.Loop, step func(Scene, *view.Loop) *view.Loop, mos
 func (o *outline) move(s Scene, rows int) *view.Loop {
 	primers, step := s.State.Primers(), o.next
 	switch {
-	case rows <= -ink.Far:
+	case rows <= -styled.Far:
 		return primers[0]
-	case rows >= ink.Far:
+	case rows >= styled.Far:
 		return o.lastUnder(s, primers[len(primers)-1])
 	case rows < 0:
 		rows, step = -rows, o.previous
@@ -88,9 +88,9 @@ func (o *outline) move(s Scene, rows int) *view.Loop {
 
 func (o *outline) matches(s Scene) rows {
 	if state := journal.LoopState(o.found.query); stateWords[state] != nil {
-		return o.found.siftAt(s.State.Seq, len(s.State.Loops), func(i int) bool { return s.State.Loops[i].State() == state })
+		return o.found.applyFilterAt(s.State.Seq, len(s.State.Loops), func(i int) bool { return s.State.Loops[i].State() == state })
 	}
-	return o.found.sift(len(s.State.Loops), func(i int) []string {
+	return o.found.applyFilter(len(s.State.Loops), func(i int) []string {
 		return []string{string(s.State.Loops[i].ID), string(s.State.Loops[i].Mode)}
 	})
 }
@@ -124,9 +124,9 @@ func (o *outline) window(s Scene, height int) []*view.Loop {
 }
 
 // name returns a loop's name at the end of its branch, in about that many columns.
-func (o *outline) name(s Scene, l *view.Loop, mark ink.Mark, width int) ink.Line {
+func (o *outline) name(s Scene, l *view.Loop, mark styled.Mark, width int) styled.Line {
 	if o.found.query != "" {
-		return ink.Join(mark.Name(shortName(l)), ink.Faint.Of(" ‹ "+string(cmp.Or(l.Provenance.Parent.Short(), report.User))))
+		return styled.Join(mark.Name(shortName(l)), styled.Faint.Of(" ‹ "+string(cmp.Or(l.Provenance.Parent.Short(), report.User))))
 	}
 	var branch string
 	for at, levels := l, 0; at.Parent != nil; at, levels = at.Parent, levels+1 {
@@ -144,9 +144,9 @@ func (o *outline) name(s Scene, l *view.Loop, mark ink.Mark, width int) ink.Line
 			branch = strokes[1] + branch
 		}
 	}
-	name := ink.Join(ink.Faint.Of(branch), mark.Name(shortName(l)))
+	name := styled.Join(styled.Faint.Of(branch), mark.Name(shortName(l)))
 	if len(l.Children) > 0 && !o.unfolded(s, l) {
-		return ink.Join(name, ink.Faint.Of(" ▸"+ink.Count(len(l.Children))))
+		return styled.Join(name, styled.Faint.Of(" ▸"+styled.Count(len(l.Children))))
 	}
 	return name
 }

@@ -12,14 +12,14 @@ import (
 	"github.com/rigdeck/rigdeck/core/scenario"
 	"github.com/rigdeck/rigdeck/core/session/journal"
 	"github.com/rigdeck/rigdeck/core/session/view"
+	"github.com/rigdeck/rigdeck/tui/internal/history"
 	"github.com/rigdeck/rigdeck/tui/internal/host"
-	"github.com/rigdeck/rigdeck/tui/internal/ink"
-	"github.com/rigdeck/rigdeck/tui/internal/tape"
+	"github.com/rigdeck/rigdeck/tui/internal/styled"
 )
 
 // Pane is one view of a session.
 type Pane interface {
-	View(Scene, Area) ink.Panel
+	View(Scene, Area) styled.Panel
 	// Update takes a Move, a Click, a Filter, or one of the pane's Keys.
 	Update(Scene, tea.Msg) Intent
 	Keys(Scene) []key.Binding
@@ -27,8 +27,8 @@ type Pane interface {
 
 // Scene is the moment on screen. It is made anew for each use, and is only read.
 type Scene struct {
-	State *view.State
-	Tape  *tape.Tape
+	State   *view.State
+	History *history.History
 	// Now is the moment's time, which in the present runs on between events.
 	Now      time.Duration
 	Selected *view.Loop
@@ -43,18 +43,18 @@ type Scene struct {
 
 // Area is the room that a pane has.
 type Area struct {
-	ink.Size
+	styled.Size
 	Focused bool
 }
 
-func (a Area) mark(selected bool) ink.Mark {
+func (a Area) mark(selected bool) styled.Mark {
 	switch {
 	case selected && a.Focused:
-		return ink.Cursor
+		return styled.Cursor
 	case selected:
-		return ink.Selected
+		return styled.Selected
 	}
-	return ink.Unmarked
+	return styled.Unmarked
 }
 
 // What a pane is told, besides its keys.
@@ -75,4 +75,4 @@ type Intent struct {
 	Open bool
 }
 
-func empty(text string) []ink.Line { return []ink.Line{ink.Faint.Of(" " + text)} }
+func empty(text string) []styled.Line { return []styled.Line{styled.Faint.Of(" " + text)} }

@@ -4,29 +4,29 @@ import (
 	"github.com/charmbracelet/bubbles/key"
 	tea "github.com/charmbracelet/bubbletea"
 
-	"github.com/rigdeck/rigdeck/tui/internal/ink"
+	"github.com/rigdeck/rigdeck/tui/internal/styled"
 )
 
 // reader is a pane of text to scroll through.
 type reader struct {
-	write func(Scene) (title string, doc ink.Document)
+	write func(Scene) (title string, doc styled.Document)
 	// fromEnd starts at the text's end, and stays there as it grows.
 	fromEnd bool
 	title   string
-	scroll  ink.Scroll
+	scroll  styled.Scroll
 }
 
 // View implements Pane.
-func (r *reader) View(s Scene, area Area) ink.Panel {
+func (r *reader) View(s Scene, area Area) styled.Panel {
 	title, doc := r.write(s)
 	if title != r.title {
-		r.title, r.scroll = title, ink.Scroll{Follow: r.fromEnd}
+		r.title, r.scroll = title, styled.Scroll{Follow: r.fromEnd}
 		if r.fromEnd {
-			r.scroll.Move(ink.Far)
+			r.scroll.Move(styled.Far)
 		}
 	}
 	lines, note := r.scroll.View(doc, area.Size)
-	return ink.Panel{Title: title, Note: note, Lines: lines}
+	return styled.Panel{Title: title, Note: note, Lines: lines}
 }
 
 // Update implements Pane.
@@ -43,13 +43,15 @@ func (r *reader) Keys(Scene) []key.Binding { return nil }
 const labelWidth = 11
 
 // fact is a labelled text that wraps.
-func fact(label, text string) ink.Block {
-	return ink.Block{Label: ink.Faint.Of(label), Indent: labelWidth, Text: text}
+func fact(label, text string) styled.Block {
+	return styled.Block{Label: styled.Faint.Of(label), Indent: labelWidth, Text: text}
 }
 
 // row is a labelled line.
-func row(label string, parts ...ink.Line) ink.Block {
-	return ink.Block{Head: ink.Join(ink.Faint.Of(label).Fit(labelWidth), ink.Join(parts...))}
+func row(label string, parts ...styled.Line) styled.Block {
+	return styled.Block{Head: styled.Join(styled.Faint.Of(label).Fit(labelWidth), styled.Join(parts...))}
 }
 
-func nothing(text string) ink.Document { return ink.Blocks(ink.Block{Text: text, Tone: ink.Faint}) }
+func nothing(text string) styled.Document {
+	return styled.Blocks(styled.Block{Text: text, Tone: styled.Faint})
+}

@@ -11,15 +11,15 @@ import (
 	"github.com/rigdeck/rigdeck/core/session/journal"
 	"github.com/rigdeck/rigdeck/core/session/report"
 	"github.com/rigdeck/rigdeck/core/session/view"
-	"github.com/rigdeck/rigdeck/tui/internal/ink"
 	"github.com/rigdeck/rigdeck/tui/internal/keys"
+	"github.com/rigdeck/rigdeck/tui/internal/styled"
 )
 
 // Refusals shows what the checks have turned down.
 type Refusals struct{ list list }
 
 func (p *Refusals) rows(s Scene) rows {
-	return p.list.sift(len(s.State.Refusals), func(i int) []string {
+	return p.list.applyFilter(len(s.State.Refusals), func(i int) []string {
 		refusal := &s.State.Refusals[i]
 		asker, what := asked(refusal)
 		return []string{string(asker), what, refusal.Error.Error()}
@@ -37,31 +37,31 @@ func (p *Refusals) selected(s Scene) *view.Refusal {
 func asked(refusal *view.Refusal) (identity.LoopID, string) {
 	r := refusal.Request
 	if r == nil {
-		return refusal.Tool.Loop.ID, head(refusal.Tool.Name)
+		return refusal.Tool.Loop.ID, shortened(refusal.Tool.Name)
 	}
 	subject := string(r.Target)
 	if r.Action == journal.ActionStart {
 		subject = string(r.Agent)
 	}
-	return cmp.Or(r.Parent, report.User), head(string(r.Action)) + " " + head(subject)
+	return cmp.Or(r.Parent, report.User), shortened(string(r.Action)) + " " + shortened(subject)
 }
 
 // View implements Pane.
-func (p *Refusals) View(s Scene, area Area) ink.Panel {
+func (p *Refusals) View(s Scene, area Area) styled.Panel {
 	all := s.State.Refusals
 	if len(all) == 0 {
-		return ink.Panel{Title: "Refusals", Lines: empty("Nothing has been refused.")}
+		return styled.Panel{Title: "Refusals", Lines: empty("Nothing has been refused.")}
 	}
-	lines := p.list.lines(nil, p.rows(s), area, func(i int, mark ink.Mark) ink.Line {
+	lines := p.list.lines(nil, p.rows(s), area, func(i int, mark styled.Mark) styled.Line {
 		asker, what := asked(&all[i])
 		cause, numbers := all[i].Error, ""
 		if cause.Limit > 0 {
 			numbers = fmt.Sprintf(" %d of %d used", cause.Used, cause.Limit)
 		}
-		return ink.Join(mark.Gutter(), ink.Faint.Of(ink.Lapse(all[i].At)).FitRight(5), ink.Bad.Of(" ✗ "+string(cause.Kind)).Fit(28),
-			mark.Name(string(asker.Short())+": "+what), ink.Faint.Of(" ·"+cmp.Or(numbers, " "+cause.Detail)))
+		return styled.Join(mark.Gutter(), styled.Faint.Of(styled.Lapse(all[i].At)).FitRight(5), styled.Bad.Of(" ✗ "+string(cause.Kind)).Fit(28),
+			mark.Name(string(asker.Short())+": "+what), styled.Faint.Of(" ·"+cmp.Or(numbers, " "+cause.Detail)))
 	})
-	return ink.Panel{Title: "Refusals", Note: p.list.note(len(all), "refusal"), Lines: lines}
+	return styled.Panel{Title: "Refusals", Note: p.list.note(len(all), "refusal"), Lines: lines}
 }
 
 // Update implements Pane.
@@ -71,7 +71,7 @@ func (p *Refusals) Update(s Scene, msg tea.Msg) Intent {
 	}
 	if refusal := p.selected(s); refusal != nil {
 		asker, _ := asked(refusal)
-		return Intent{Open: true, Select: asker, Seek: s.Tape.Before(refusal.Seq)}
+		return Intent{Open: true, Select: asker, Seek: s.History.Before(refusal.Seq)}
 	}
 	return Intent{}
 }
@@ -81,12 +81,12 @@ func (p *Refusals) Keys(Scene) []key.Binding { return []key.Binding{keys.Open, k
 
 // Detail returns the pane that shows the checks that the selected refusal went through.
 func (p *Refusals) Detail() Pane {
-	return &reader{write: func(s Scene) (string, ink.Document) {
+	return &reader{write: func(s Scene) (string, styled.Document) {
 		refusal := p.selected(s)
 		if refusal == nil {
 			return "Checks", nothing("A refusal shows here with the checks that it went through, in their order.")
 		}
 		_, what := asked(refusal)
-		return fmt.Sprintf("Checks on %s (event %d)", what, refusal.Seq), ink.Blocks(explain(s, refusal)...)
+		return fmt.Sprintf("Checks on %s (event %d)", what, refusal.Seq), styled.Blocks(explain(s, refusal)...)
 	}}
 }

@@ -9,34 +9,34 @@ import (
 	"github.com/rigdeck/rigdeck/core/session/journal"
 	"github.com/rigdeck/rigdeck/core/session/trace"
 	"github.com/rigdeck/rigdeck/core/session/view"
-	"github.com/rigdeck/rigdeck/tui/internal/ink"
+	"github.com/rigdeck/rigdeck/tui/internal/styled"
 )
 
 // Definitions returns the pane that shows who may start whom.
 func Definitions() Pane {
-	return ofRig("Definitions", func(state *view.State) []ink.Block {
+	return ofRig("Definitions", func(state *view.State) []styled.Block {
 		g := graph{state: state, drawn: map[identity.AgentName]bool{}}
 		for _, primer := range state.Rig.Primers {
 			g.draw(primer, "", "")
 		}
-		return append(g.blocks, ink.Block{}, ink.Block{Label: ink.Faint.Of("limits"), Indent: 7, Text: trace.Limits(state.Limits())})
+		return append(g.blocks, styled.Block{}, styled.Block{Label: styled.Faint.Of("limits"), Indent: 7, Text: trace.Limits(state.Limits())})
 	})
 }
 
 // Findings returns the pane that shows what `rigdeck check` finds in the rig.
 func Findings() Pane {
-	return ofRig("What check finds", func(state *view.State) []ink.Block {
-		return ink.Listing(analysis.Analyze(state.Rig).Lines())
+	return ofRig("What check finds", func(state *view.State) []styled.Block {
+		return styled.Listing(analysis.Analyze(state.Rig).Lines())
 	})
 }
 
 // ofRig returns a pane that is written once for each rig.
-func ofRig(title string, write func(*view.State) []ink.Block) Pane {
+func ofRig(title string, write func(*view.State) []styled.Block) Pane {
 	var rig *journal.Rig
-	var doc ink.Document
-	return &reader{write: func(s Scene) (string, ink.Document) {
+	var doc styled.Document
+	return &reader{write: func(s Scene) (string, styled.Document) {
 		if rig != s.State.Rig {
-			rig, doc = s.State.Rig, ink.Blocks(write(s.State)...)
+			rig, doc = s.State.Rig, styled.Blocks(write(s.State)...)
 		}
 		return title, doc
 	}}
@@ -46,30 +46,30 @@ func ofRig(title string, write func(*view.State) []ink.Block) Pane {
 type graph struct {
 	state  *view.State
 	drawn  map[identity.AgentName]bool
-	blocks []ink.Block
+	blocks []styled.Block
 }
 
-func (g *graph) add(parts ...ink.Line) {
-	g.blocks = append(g.blocks, ink.Block{Head: ink.Join(parts...)})
+func (g *graph) add(parts ...styled.Line) {
+	g.blocks = append(g.blocks, styled.Block{Head: styled.Join(parts...)})
 }
 
 func (g *graph) draw(name identity.AgentName, branch, trunk string) {
 	if g.drawn[name] {
-		g.add(ink.Faint.Of(branch), ink.Plain.Of(string(name)), ink.Faint.Of(" ↑ as above"))
+		g.add(styled.Faint.Of(branch), styled.Plain.Of(string(name)), styled.Faint.Of(" ↑ as above"))
 		return
 	}
 	g.drawn[name] = true
 	definition := g.state.Agent(name).Definition
-	g.add(ink.Faint.Of(branch), ink.Strong.Of(string(name)), traits(definition), ink.Faint.Of("  "+definition.Description))
+	g.add(styled.Faint.Of(branch), styled.Strong.Of(string(name)), traits(definition), styled.Faint.Of("  "+definition.Description))
 	margin := trunk + "  "
 	if len(definition.Delegates) > 0 {
 		margin = trunk + "│ "
 	}
 	for i := range definition.Modes {
 		if mode := &definition.Modes[i]; mode.Name != "" {
-			g.add(ink.Faint.Of(margin+"mode "), ink.Plain.Of(string(mode.Name)), ink.Faint.Of(": "+listed(toolNames(mode))))
+			g.add(styled.Faint.Of(margin+"mode "), styled.Plain.Of(string(mode.Name)), styled.Faint.Of(": "+listed(toolNames(mode))))
 		} else if slices.ContainsFunc(mode.Tools, func(tool journal.Tool) bool { return tool.Capability != "" }) {
-			g.add(ink.Faint.Of(margin + "tools: " + listed(toolNames(mode))))
+			g.add(styled.Faint.Of(margin + "tools: " + listed(toolNames(mode))))
 		}
 	}
 	for i, delegate := range definition.Delegates {
@@ -81,17 +81,17 @@ func (g *graph) draw(name identity.AgentName, branch, trunk string) {
 	}
 }
 
-func traits(definition *journal.Definition) ink.Line {
-	var line ink.Line
+func traits(definition *journal.Definition) styled.Line {
+	var line styled.Line
 	if len(definition.Delegates) > 0 {
-		line = ink.Busy.Of("  " + styleWord(definition))
+		line = styled.Busy.Of("  " + styleWord(definition))
 	}
 	for _, capability := range slices.Sorted(maps.Keys(definition.Authority)) {
 		permission := definition.Authority[capability]
-		line = ink.Join(line, permissionTones[permission].Printf("  %s: %s", capability, permission))
+		line = styled.Join(line, permissionTones[permission].Printf("  %s: %s", capability, permission))
 	}
 	if definition.Tokens > 0 {
-		line = ink.Join(line, ink.Plain.Printf("  tokens: %d", definition.Tokens))
+		line = styled.Join(line, styled.Plain.Printf("  tokens: %d", definition.Tokens))
 	}
 	return line
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/rigdeck/rigdeck/core/scenario"
 	"github.com/rigdeck/rigdeck/core/session/journal"
 	"github.com/rigdeck/rigdeck/core/session/view"
-	"github.com/rigdeck/rigdeck/tui/internal/ink"
 	"github.com/rigdeck/rigdeck/tui/internal/keys"
+	"github.com/rigdeck/rigdeck/tui/internal/styled"
 )
 
 // Steps shows the scenario's steps, and the verdict on each expectation.
@@ -44,35 +44,35 @@ func (p *Steps) rows(s Scene) rows {
 }
 
 // View implements Pane.
-func (p *Steps) View(s Scene, area Area) ink.Panel {
+func (p *Steps) View(s Scene, area Area) styled.Panel {
 	if len(s.steps()) == 0 {
-		return ink.Panel{Title: "Steps", Lines: empty("This session has no steps.")}
+		return styled.Panel{Title: "Steps", Lines: empty("This session has no steps.")}
 	}
-	lines := p.list.lines(nil, p.rows(s), area, func(i int, mark ink.Mark) ink.Line {
-		return ink.Join(mark.Gutter(), ink.Faint.Printf("%2d ", i+1), s.StepLine(i))
+	lines := p.list.lines(nil, p.rows(s), area, func(i int, mark styled.Mark) styled.Line {
+		return styled.Join(mark.Gutter(), styled.Faint.Printf("%2d ", i+1), s.StepLine(i))
 	})
-	return ink.Panel{Title: "Steps", Note: ink.Faint.Printf("%d of %d", len(s.State.Played), len(s.steps())), Lines: lines}
+	return styled.Panel{Title: "Steps", Note: styled.Faint.Printf("%d of %d", len(s.State.Played), len(s.steps())), Lines: lines}
 }
 
 // StepLine returns a step on one line, with its verdicts so far.
-func (s Scene) StepLine(i int) ink.Line {
+func (s Scene) StepLine(i int) styled.Line {
 	step, played := &s.steps()[i], s.played(i)
-	sign, tone := ink.Faint.Of("·"), ink.Plain
+	sign, tone := styled.Faint.Of("·"), styled.Plain
 	switch {
 	case played == nil:
-		tone = ink.Faint
+		tone = styled.Faint
 	case !played.Ended && s.State.Verdict != nil:
-		sign = ink.Faint.Of("-")
+		sign = styled.Faint.Of("-")
 	case !played.Ended:
-		sign = ink.Busy.Of("▸")
+		sign = styled.Busy.Of("▸")
 	case len(played.Failures) > 0:
-		sign = ink.Bad.Of("✗")
+		sign = styled.Bad.Of("✗")
 	default:
-		sign = ink.Good.Of("✓")
+		sign = styled.Good.Of("✓")
 	}
-	line := ink.Join(sign, tone.Of(" "+string(step.Op)+" "+subject(step)))
+	line := styled.Join(sign, tone.Of(" "+string(step.Op)+" "+subject(step)))
 	for _, want := range expectations(step) {
-		line = ink.Join(line, ink.Gap(2), verdict(want, played))
+		line = styled.Join(line, styled.Gap(2), verdict(want, played))
 	}
 	return line
 }
@@ -96,15 +96,15 @@ func expectations(step *scenario.Step) []scenario.Expectation {
 	return slices.Concat(step.Check.Want, step.Expect)
 }
 
-func verdict(want scenario.Expectation, played *view.Step) ink.Line {
-	text := " " + want.Key + "=" + head(want.Value)
+func verdict(want scenario.Expectation, played *view.Step) styled.Line {
+	text := " " + want.Key + "=" + shortened(want.Value)
 	switch {
 	case played == nil || !played.Ended:
-		return ink.Faint.Of("?" + text)
+		return styled.Faint.Of("?" + text)
 	case slices.ContainsFunc(played.Failures, func(f journal.StepFailure) bool { return f.Key == want.Key || f.Key == "" }):
-		return ink.Bad.Of("✗" + text)
+		return styled.Bad.Of("✗" + text)
 	}
-	return ink.Join(ink.Good.Of("✓"), ink.Faint.Of(text))
+	return styled.Join(styled.Good.Of("✓"), styled.Faint.Of(text))
 }
 
 // Update implements Pane.
@@ -123,16 +123,16 @@ func (p *Steps) Keys(Scene) []key.Binding { return []key.Binding{keys.As(keys.Op
 
 // Detail returns the pane that shows the selected step whole.
 func (p *Steps) Detail() Pane {
-	return &reader{write: func(s Scene) (string, ink.Document) {
+	return &reader{write: func(s Scene) (string, styled.Document) {
 		i, found := p.list.current(p.rows(s))
 		if !found {
 			return "Step", nothing("A scenario's steps show here. w saves what you do by hand as one.")
 		}
 		step, played := &s.steps()[i], s.played(i)
-		blocks := []ink.Block{fact("at", step.Place.In(s.Scenario.File))}
+		blocks := []styled.Block{fact("at", step.Place.In(s.Scenario.File))}
 		if played != nil {
 			for _, failure := range played.Failures {
-				blocks = append(blocks, ink.Block{Label: ink.Bad.Of("failed"), Indent: labelWidth, Text: failure.Reason})
+				blocks = append(blocks, styled.Block{Label: styled.Bad.Of("failed"), Indent: labelWidth, Text: failure.Reason})
 			}
 		}
 		if blocks = append(blocks, fact(string(step.Op), subject(step))); step.Request != nil && step.Request.Text != "" {
@@ -141,6 +141,6 @@ func (p *Steps) Detail() Pane {
 		for _, want := range expectations(step) {
 			blocks = append(blocks, row("expects", verdict(want, played)))
 		}
-		return fmt.Sprintf("Step %d", i+1), ink.Blocks(blocks...)
+		return fmt.Sprintf("Step %d", i+1), styled.Blocks(blocks...)
 	}}
 }

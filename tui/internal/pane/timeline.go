@@ -7,45 +7,45 @@ import (
 
 	"github.com/rigdeck/rigdeck/core/scenario/play"
 	"github.com/rigdeck/rigdeck/core/session/view"
-	"github.com/rigdeck/rigdeck/tui/internal/ink"
-	"github.com/rigdeck/rigdeck/tui/internal/tape"
+	"github.com/rigdeck/rigdeck/tui/internal/history"
+	"github.com/rigdeck/rigdeck/tui/internal/styled"
 )
 
 // Timeline shows a lane for each loop, from the session's start to the moment on screen.
 type Timeline struct{ outline }
 
 var strokes = [...]struct {
-	ink.Span
+	styled.Span
 	name string
 }{
-	tape.Idle:     {ink.Span{Text: "·", Tone: ink.Faint}, "idle"},
-	tape.Model:    {ink.Span{Text: "▆", Tone: ink.Busy}, "model"},
-	tape.Tool:     {ink.Span{Text: "▃", Tone: ink.Good}, "tool"},
-	tape.Slot:     {ink.Span{Text: "░", Tone: ink.Warn}, "slot"},
-	tape.Children: {ink.Span{Text: "─", Tone: ink.Warn}, "children"},
-	tape.Approval: {ink.Span{Text: "?", Tone: ink.Past}, "approval"},
-	tape.Closed:   {Span: ink.Span{Text: " "}},
+	history.Idle:     {styled.Span{Text: "·", Tone: styled.Faint}, "idle"},
+	history.Model:    {styled.Span{Text: "▆", Tone: styled.Busy}, "model"},
+	history.Tool:     {styled.Span{Text: "▃", Tone: styled.Good}, "tool"},
+	history.Slot:     {styled.Span{Text: "░", Tone: styled.Warn}, "slot"},
+	history.Children: {styled.Span{Text: "─", Tone: styled.Warn}, "children"},
+	history.Approval: {styled.Span{Text: "?", Tone: styled.Past}, "approval"},
+	history.Closed:   {Span: styled.Span{Text: " "}},
 }
 
 // View implements Pane.
-func (t *Timeline) View(s Scene, area Area) ink.Panel {
+func (t *Timeline) View(s Scene, area Area) styled.Panel {
 	names := min(max(area.Width/5, 16), 32)
 	columns := max(area.Width-names-3, 1)
 	step := columnTime(s.Now, columns)
 	t.found.first = 1
-	lines := []ink.Line{ink.Join(ink.Gap(names+2), axis(step, columns))}
+	lines := []styled.Line{styled.Join(styled.Gap(names+2), axis(step, columns))}
 	for _, l := range t.window(s, area.Height-1) {
 		mark := area.mark(l == s.Selected)
-		lines = append(lines, ink.Join(mark.Gutter(), t.name(s, l, mark, names).Fit(names), ink.Gap(1), lane(s, l, step, columns)))
+		lines = append(lines, styled.Join(mark.Gutter(), t.name(s, l, mark, names).Fit(names), styled.Gap(1), lane(s, l, step, columns)))
 	}
-	var note ink.Line
-	for _, stroke := range strokes[tape.Model:tape.Closed] {
-		note = ink.Join(note, ink.Line{stroke.Span}, ink.Faint.Of(" "+stroke.name+" "))
+	var note styled.Line
+	for _, stroke := range strokes[history.Model:history.Closed] {
+		note = styled.Join(note, styled.Line{stroke.Span}, styled.Faint.Of(" "+stroke.name+" "))
 	}
-	if note = ink.Join(note, ink.Bad.Of("✗"), ink.Faint.Of(" trouble")); t.found.query != "" {
+	if note = styled.Join(note, styled.Bad.Of("✗"), styled.Faint.Of(" trouble")); t.found.query != "" {
 		note = t.found.note(len(s.State.Loops), "loop")
 	}
-	return ink.Panel{Title: "Timeline", Note: note, Lines: lines}
+	return styled.Panel{Title: "Timeline", Note: note, Lines: lines}
 }
 
 // columnTime returns a round time for a column, so that the scale seldom changes.
@@ -61,28 +61,28 @@ func columnTime(now time.Duration, columns int) time.Duration {
 	return play.Forever / time.Duration(columns)
 }
 
-func axis(step time.Duration, columns int) ink.Line {
+func axis(step time.Duration, columns int) styled.Line {
 	const every = 10
-	var line ink.Line
+	var line styled.Line
 	for column := 0; column+len("|00.0s") <= columns; column += every {
-		line = ink.Join(line.Fit(column), ink.Faint.Of("╷"+ink.Lapse(step*time.Duration(column))))
+		line = styled.Join(line.Fit(column), styled.Faint.Of("╷"+styled.Lapse(step*time.Duration(column))))
 	}
 	return line
 }
 
-func lane(s Scene, l *view.Loop, step time.Duration, columns int) ink.Line {
-	life := s.Tape.Lane(l)
-	stretches, troubles := life.StretchesUpTo(s.State.Seq), life.TroublesUpTo(s.State.Seq)
-	var line ink.Line
-	var run ink.Span
+func lane(s Scene, l *view.Loop, step time.Duration, columns int) styled.Line {
+	life := s.History.Lane(l)
+	periods, troubles := life.PeriodsUpTo(s.State.Seq), life.TroublesUpTo(s.State.Seq)
+	var line styled.Line
+	var run styled.Span
 	length := 0
 	for column := range min(columns, int(s.Now/step)+1) {
 		from := step * time.Duration(column)
-		cell := strokes[tape.Closed].Span
+		cell := strokes[history.Closed].Span
 		if i := sort.Search(len(troubles), func(i int) bool { return troubles[i].At >= from }); i < len(troubles) && troubles[i].At-from < step {
-			cell = ink.Span{Text: "✗", Tone: ink.Bad}
+			cell = styled.Span{Text: "✗", Tone: styled.Bad}
 		} else if l.StartedAt-from < step {
-			cell = strokes[during(stretches, from, step)].Span
+			cell = strokes[during(periods, from, step)].Span
 		}
 		if cell != run {
 			line, run, length = append(line, run.Tone.Of(strings.Repeat(run.Text, length))...), cell, 0
@@ -94,14 +94,14 @@ func lane(s Scene, l *view.Loop, step time.Duration, columns int) ink.Line {
 
 // during returns what a loop did in a column. Work too brief to last to the column's
 // end still shows.
-func during(stretches []tape.Stretch, from, step time.Duration) tape.Activity {
-	n := sort.Search(len(stretches), func(i int) bool { return stretches[i].At-from >= step })
+func during(periods []history.Period, from, step time.Duration) history.Activity {
+	n := sort.Search(len(periods), func(i int) bool { return periods[i].At-from >= step })
 	if n == 0 {
-		return tape.Idle
+		return history.Idle
 	}
-	last := stretches[n-1]
-	if resting := last.Activity == tape.Idle || last.Activity == tape.Closed; resting && n > 1 && stretches[n-2].At >= from {
-		return stretches[n-2].Activity
+	last := periods[n-1]
+	if resting := last.Activity == history.Idle || last.Activity == history.Closed; resting && n > 1 && periods[n-2].At >= from {
+		return periods[n-2].Activity
 	}
 	return last.Activity
 }

@@ -3,85 +3,85 @@ package pane
 import (
 	"github.com/rigdeck/rigdeck/core/session/trace"
 	"github.com/rigdeck/rigdeck/core/session/view"
-	"github.com/rigdeck/rigdeck/tui/internal/ink"
-	"github.com/rigdeck/rigdeck/tui/internal/tape"
+	"github.com/rigdeck/rigdeck/tui/internal/history"
+	"github.com/rigdeck/rigdeck/tui/internal/styled"
 )
 
 // waitsOn says what a loop waits for, and since how long.
-func (s Scene) waitsOn(l *view.Loop) ink.Line {
-	doing := s.Tape.Lane(l).Doing(s.State.Seq)
+func (s Scene) waitsOn(l *view.Loop) styled.Line {
+	doing := s.History.Lane(l).Doing(s.State.Seq)
 	if l.HeldBack() {
-		return ink.Plain.Of("its parent's write")
+		return styled.Plain.Of("its parent's write")
 	}
-	var what ink.Line
+	var what styled.Line
 	switch doing.Activity {
-	case tape.Approval:
-		what = ink.Warn.Of("your approval")
-	case tape.Model:
+	case history.Approval:
+		what = styled.Warn.Of("your approval")
+	case history.Model:
 		what = s.modelCall(l)
-	case tape.Slot:
-		what = ink.Warn.Of("a model slot")
-	case tape.Tool, tape.Children:
+	case history.Slot:
+		what = styled.Warn.Of("a model slot")
+	case history.Tool, history.Children:
 		what = awaited(l, doing)
-	case tape.Idle:
+	case history.Idle:
 		if doing.Awaited > 0 {
-			return ink.Faint.Of(trace.Count(doing.Awaited, "response") + " to come")
+			return styled.Faint.Of(trace.Count(doing.Awaited, "response") + " to come")
 		}
 		fallthrough
 	default:
 		return nil
 	}
-	return ink.Join(what, ink.Faint.Of(" "+ink.Lapse(s.Now-doing.Since)))
+	return styled.Join(what, styled.Faint.Of(" "+styled.Lapse(s.Now-doing.Since)))
 }
 
-func (s Scene) modelCall(l *view.Loop) ink.Line {
+func (s Scene) modelCall(l *view.Loop) styled.Line {
 	switch draft := s.Drafts[l.ID]; {
 	case draft.Retry != "":
-		return ink.Warn.Of("↻ " + draft.Retry)
+		return styled.Warn.Of("↻ " + draft.Retry)
 	case draft.Text != "":
-		return ink.Busy.Of("model, streaming")
+		return styled.Busy.Of("model, streaming")
 	case s.ByHand:
-		return ink.Warn.Of("you, as model")
+		return styled.Warn.Of("you, as model")
 	case s.Stalled:
-		return ink.Bad.Of("a hung model")
+		return styled.Bad.Of("a hung model")
 	}
-	return ink.Plain.Of("model")
+	return styled.Plain.Of("model")
 }
 
-func awaited(l *view.Loop, doing tape.Stretch) ink.Line {
+func awaited(l *view.Loop, doing history.Period) styled.Line {
 	if doing.Call >= len(l.Calls) {
-		return ink.Plain.Of(trace.Count(doing.Awaited, "hand-back"))
+		return styled.Plain.Of(trace.Count(doing.Awaited, "hand-back"))
 	}
 	switch call := &l.Calls[doing.Call]; {
 	case call.Waits == nil:
-		return ink.Plain.Of(call.Name)
+		return styled.Plain.Of(call.Name)
 	case doing.Awaited > 1:
-		return ink.Plain.Printf("%s +%d", call.Waits.To.ID.Short(), doing.Awaited-1)
+		return styled.Plain.Printf("%s +%d", call.Waits.To.ID.Short(), doing.Awaited-1)
 	default:
-		return ink.Plain.Of(string(call.Waits.To.ID.Short()))
+		return styled.Plain.Of(string(call.Waits.To.ID.Short()))
 	}
 }
 
 // troubles counts a loop's refusals, failures and timeouts so far.
-func (s Scene) troubles(l *view.Loop) int { return len(s.Tape.Lane(l).TroublesUpTo(s.State.Seq)) }
+func (s Scene) troubles(l *view.Loop) int { return len(s.History.Lane(l).TroublesUpTo(s.State.Seq)) }
 
 // NeedsAttention reports whether a loop has had trouble, or cannot go on as it is.
 func (s Scene) NeedsAttention(l *view.Loop) bool { return s.stuck(l) || s.troubles(l) > 0 }
 
 func (s Scene) stuck(l *view.Loop) bool {
-	activity := s.Tape.Lane(l).Doing(s.State.Seq).Activity
-	return activity == tape.Approval || s.Stalled && (activity == tape.Model || activity == tape.Tool) || s.Drafts[l.ID].Retry != ""
+	activity := s.History.Lane(l).Doing(s.State.Seq).Activity
+	return activity == history.Approval || s.Stalled && (activity == history.Model || activity == history.Tool) || s.Drafts[l.ID].Retry != ""
 }
 
 // Concern says why a loop needs attention.
-func (s Scene) Concern(l *view.Loop) ink.Line {
+func (s Scene) Concern(l *view.Loop) styled.Line {
 	if s.stuck(l) {
-		return ink.Join(ink.Plain.Of("waits on "), s.waitsOn(l))
+		return styled.Join(styled.Plain.Of("waits on "), s.waitsOn(l))
 	}
-	troubles := s.Tape.Lane(l).TroublesUpTo(s.State.Seq)
+	troubles := s.History.Lane(l).TroublesUpTo(s.State.Seq)
 	last := troubles[len(troubles)-1]
-	told := s.Tape.Describe(s.Tape.Telling(last.Seq))
-	return ink.Bad.Printf("at %s: %s %s", ink.Lapse(last.At), told.Word, told.Detail)
+	told := s.History.Describe(s.History.LastShown(last.Seq))
+	return styled.Bad.Printf("at %s: %s %s", styled.Lapse(last.At), told.Word, told.Detail)
 }
 
 // Find returns the next loop after the selected one that is wanted, going round the

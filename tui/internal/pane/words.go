@@ -4,36 +4,36 @@ import (
 	"github.com/rigdeck/rigdeck/core/loop"
 	"github.com/rigdeck/rigdeck/core/session/journal"
 	"github.com/rigdeck/rigdeck/core/session/view"
-	"github.com/rigdeck/rigdeck/tui/internal/ink"
+	"github.com/rigdeck/rigdeck/tui/internal/styled"
 )
 
 // Every state is told by its word and a sign. Colour only repeats them.
 var (
-	stateWords = map[journal.LoopState]ink.Line{
-		journal.LoopIdle:    ink.Faint.Of("○ idle"),
-		journal.LoopWorking: ink.Busy.Of("● working"),
-		journal.LoopWaiting: ink.Warn.Of("◐ waiting"),
-		journal.LoopStopped: ink.Faint.Of("■ stopped"),
-		journal.LoopFailed:  ink.Bad.Of("✗ failed"),
+	stateWords = map[journal.LoopState]styled.Line{
+		journal.LoopIdle:    styled.Faint.Of("○ idle"),
+		journal.LoopWorking: styled.Busy.Of("● working"),
+		journal.LoopWaiting: styled.Warn.Of("◐ waiting"),
+		journal.LoopStopped: styled.Faint.Of("■ stopped"),
+		journal.LoopFailed:  styled.Bad.Of("✗ failed"),
 	}
-	responseWords = map[journal.Response]ink.Line{
-		journal.ResponsePending:     ink.Warn.Of("… pending"),
-		journal.ResponseCompleted:   ink.Good.Of("✓ completed"),
-		journal.ResponseFailed:      ink.Bad.Of("✗ failed"),
-		journal.ResponseInterrupted: ink.Past.Of("■ interrupted"),
-		journal.ResponseTimedOut:    ink.Bad.Of("✗ timed_out"),
-		journal.ResponseNone:        ink.Faint.Of("- none"),
+	responseWords = map[journal.Response]styled.Line{
+		journal.ResponsePending:     styled.Warn.Of("… pending"),
+		journal.ResponseCompleted:   styled.Good.Of("✓ completed"),
+		journal.ResponseFailed:      styled.Bad.Of("✗ failed"),
+		journal.ResponseInterrupted: styled.Past.Of("■ interrupted"),
+		journal.ResponseTimedOut:    styled.Bad.Of("✗ timed_out"),
+		journal.ResponseNone:        styled.Faint.Of("- none"),
 	}
-	deliveryTones = map[journal.Delivery]ink.Tone{
-		journal.DeliveryAccepted:  ink.Busy,
-		journal.DeliveryQueued:    ink.Warn,
-		journal.DeliveryWithdrawn: ink.Past,
-		journal.DeliveryRejected:  ink.Bad,
+	deliveryTones = map[journal.Delivery]styled.Tone{
+		journal.DeliveryAccepted:  styled.Busy,
+		journal.DeliveryQueued:    styled.Warn,
+		journal.DeliveryWithdrawn: styled.Past,
+		journal.DeliveryRejected:  styled.Bad,
 	}
-	permissionTones = map[loop.Permission]ink.Tone{loop.Allow: ink.Good, loop.Ask: ink.Warn, loop.Deny: ink.Bad}
+	permissionTones = map[loop.Permission]styled.Tone{loop.Allow: styled.Good, loop.Ask: styled.Warn, loop.Deny: styled.Bad}
 )
 
-func deliveryWord(delivery journal.Delivery) ink.Line {
+func deliveryWord(delivery journal.Delivery) styled.Line {
 	return deliveryTones[delivery].Of(string(delivery))
 }
 
@@ -46,22 +46,22 @@ func shortName(l *view.Loop) string {
 }
 
 // fill says how near a limit is: by a tone, and by a word for those who see none.
-func fill(used, limit int64) (ink.Tone, string) {
+func fill(used, limit int64) (styled.Tone, string) {
 	switch {
 	case limit == 0 || used == 0:
 	case used >= limit:
-		return ink.Bad, "full"
+		return styled.Bad, "full"
 	case used >= limit-limit/4 || used == limit-1 && used > 1:
-		return ink.Warn, "near"
+		return styled.Warn, "near"
 	}
-	return ink.Plain, ""
+	return styled.Plain, ""
 }
 
 // ratio returns "2/3", or only what is used if there is no limit.
-func ratio[N int | int64](used, limit N) ink.Line {
+func ratio[N int | int64](used, limit N) styled.Line {
 	if limit == 0 {
-		return ink.Plain.Of(ink.Count(used))
+		return styled.Plain.Of(styled.Count(used))
 	}
 	tone, _ := fill(int64(used), int64(limit))
-	return tone.Of(ink.Count(used) + "/" + ink.Count(limit))
+	return tone.Of(styled.Count(used) + "/" + styled.Count(limit))
 }

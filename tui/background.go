@@ -8,15 +8,15 @@ import (
 	"github.com/rigdeck/rigdeck/tui/internal/host"
 )
 
-// crew keeps track of all that works behind the screen, so that none of it is left
+// background keeps track of all that works behind the screen, so that none of it is left
 // half done when the screen goes, however that happens.
-type crew struct {
+type background struct {
 	// manual leaves the hosts to be driven by Elapse.
 	manual bool
 
-	// gate is shared by the tasks under way, and taken alone by dismiss.
-	gate      sync.RWMutex
-	dismissed bool
+	// taskLock is shared by the tasks under way, and taken alone by dismiss.
+	taskLock sync.RWMutex
+	stopped  bool
 
 	mutex   sync.Mutex
 	hosts   []*host.Host
@@ -24,18 +24,18 @@ type crew struct {
 }
 
 // task returns a command that dismiss waits for.
-func (c *crew) task(work func() tea.Msg) tea.Cmd {
+func (c *background) task(work func() tea.Msg) tea.Cmd {
 	return func() tea.Msg {
-		c.gate.RLock()
-		defer c.gate.RUnlock()
-		if c.dismissed {
+		c.taskLock.RLock()
+		defer c.taskLock.RUnlock()
+		if c.stopped {
 			return nil
 		}
 		return work()
 	}
 }
 
-func (c *crew) launch(h *host.Host) {
+func (c *background) launch(h *host.Host) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	if c.hosts = append(c.hosts, h); !c.manual {
@@ -43,7 +43,7 @@ func (c *crew) launch(h *host.Host) {
 	}
 }
 
-func (c *crew) each(do func(*host.Host)) {
+func (c *background) each(do func(*host.Host)) {
 	c.mutex.Lock()
 	hosts := c.hosts
 	c.mutex.Unlock()
@@ -52,11 +52,11 @@ func (c *crew) each(do func(*host.Host)) {
 	}
 }
 
-// dismiss waits for the tasks, and then closes every session and waits for that.
-func (c *crew) dismiss() {
-	c.gate.Lock()
-	c.dismissed = true
-	c.gate.Unlock()
+// stop waits for the tasks, and then closes every session and waits for that.
+func (c *background) stop() {
+	c.taskLock.Lock()
+	c.stopped = true
+	c.taskLock.Unlock()
 	c.each(func(h *host.Host) {
 		if h.Close(); c.manual {
 			h.Elapse(0)

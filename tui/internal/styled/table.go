@@ -1,4 +1,4 @@
-package ink
+package styled
 
 // Column is one column of a Table.
 type Column struct {

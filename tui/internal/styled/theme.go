@@ -1,6 +1,6 @@
-// Package ink is how the workbench draws: one theme, and lines of toned text.
+// Package styled is how the workbench draws: one theme, and lines of toned text.
 // Every text becomes plain on its way through Fit, so no pane can forget to.
-package ink
+package styled
 
 import (
 	"strings"
@@ -24,8 +24,8 @@ const (
 	Warn
 	Bad
 	Past
-	// Styled is for the output of a text input, which brings its own styles.
-	Styled
+	// Raw is for the output of a text input, which brings its own styles.
+	Raw
 	// Inverse combines with any other tone.
 	Inverse Tone = 16
 )

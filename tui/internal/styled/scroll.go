@@ -1,4 +1,4 @@
-package ink
+package styled
 
 // place is a row of a Document.
 type place struct{ item, block, segment, row int }

@@ -1,4 +1,4 @@
-package tape
+package history
 
 import (
 	"sort"
@@ -23,8 +23,8 @@ const (
 	Closed
 )
 
-// Stretch is a loop's doings from one moment until the next Stretch.
-type Stretch struct {
+// Period is a loop's doings from one moment until the next Stretch.
+type Period struct {
 	Seq      journal.Seq
 	At       time.Duration
 	Activity Activity
@@ -43,10 +43,10 @@ type Trouble struct {
 	At  time.Duration
 }
 
-// Lane is one loop's life. It also holds what comes after the head.
+// Lane is one loop's life. It also holds what comes after the current position.
 type Lane struct {
-	stretches []Stretch
-	troubles  []Trouble
+	periods  []Period
+	troubles []Trouble
 
 	// pending counts the loop's messages with no outcome, and blocking those of them
 	// that its model waits for.
@@ -55,24 +55,24 @@ type Lane struct {
 }
 
 // Lane returns the life of a loop of the state.
-func (t *Tape) Lane(l *view.Loop) *Lane {
+func (t *History) Lane(l *view.Loop) *Lane {
 	if lane := t.lanes[l.ID]; lane != nil {
 		return lane
 	}
 	return new(Lane)
 }
 
-// StretchesUpTo returns the stretches that have begun by a position.
-func (l *Lane) StretchesUpTo(seq journal.Seq) []Stretch {
-	return l.stretches[:sort.Search(len(l.stretches), func(i int) bool { return l.stretches[i].Seq > seq })]
+// PeriodsUpTo returns the stretches that have begun by a position.
+func (l *Lane) PeriodsUpTo(seq journal.Seq) []Period {
+	return l.periods[:sort.Search(len(l.periods), func(i int) bool { return l.periods[i].Seq > seq })]
 }
 
 // Doing returns the loop's stretch at a position.
-func (l *Lane) Doing(seq journal.Seq) Stretch {
-	if begun := l.StretchesUpTo(seq); len(begun) > 0 {
+func (l *Lane) Doing(seq journal.Seq) Period {
+	if begun := l.PeriodsUpTo(seq); len(begun) > 0 {
 		return begun[len(begun)-1]
 	}
-	return Stretch{}
+	return Period{}
 }
 
 // TroublesUpTo returns the troubles that the loop has had by a position.
@@ -80,8 +80,8 @@ func (l *Lane) TroublesUpTo(seq journal.Seq) []Trouble {
 	return l.troubles[:sort.Search(len(l.troubles), func(i int) bool { return l.troubles[i].Seq > seq })]
 }
 
-// survey notes what one decision, just applied, did to the loops that it touched.
-func (t *Tape) survey(decision []journal.Event) {
+// noteDecision notes what one decision, just applied, did to the loops that it touched.
+func (t *History) noteDecision(decision []journal.Event) {
 	if t.lanes == nil {
 		t.lanes, t.asking = map[identity.LoopID]*Lane{}, map[identity.ToolID]bool{}
 	}
@@ -109,7 +109,7 @@ func (t *Tape) survey(decision []journal.Event) {
 }
 
 // count keeps the tallies that would take a walk over a loop's calls to find.
-func (t *Tape) count(event journal.Event, touch func(identity.LoopID) *Lane) {
+func (t *History) count(event journal.Event, touch func(identity.LoopID) *Lane) {
 	switch e := event.Body.(type) {
 	case *journal.MessageAdmitted:
 		touch(e.Parent).tally(t.State().Message(e.Message), +1)
@@ -170,17 +170,17 @@ func (l *Lane) note(of *view.Loop, state *view.State) {
 		of.Calls[l.call].Outcome != journal.ToolAsking {
 		l.call++
 	}
-	now := Stretch{Seq: state.Seq, At: state.Now, Since: state.Now, Activity: l.activity(of), Awaited: l.pending, Call: l.call}
+	now := Period{Seq: state.Seq, At: state.Now, Since: state.Now, Activity: l.activity(of), Awaited: l.pending, Call: l.call}
 	if len(of.Calls) > 0 {
 		now.Awaited = l.blocking
 	}
-	if n := len(l.stretches); n > 0 && l.stretches[n-1].Activity == now.Activity {
-		before := l.stretches[n-1]
+	if n := len(l.periods); n > 0 && l.periods[n-1].Activity == now.Activity {
+		before := l.periods[n-1]
 		if now.Since = before.Since; before.Awaited == now.Awaited && before.Call == now.Call {
 			return
 		}
 	}
-	l.stretches = append(l.stretches, now)
+	l.periods = append(l.periods, now)
 }
 
 func (l *Lane) activity(of *view.Loop) Activity {

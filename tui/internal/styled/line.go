@@ -1,4 +1,4 @@
-package ink
+package styled
 
 import (
 	"fmt"
@@ -97,7 +97,7 @@ func (l Line) clip(width int) (Line, int) {
 // measure returns the span's text made plain, and its width. It reads little more
 // than room columns can show, however long the text is.
 func (s Span) measure(room int) (string, int) {
-	if s.Tone == Styled {
+	if s.Tone == Raw {
 		// An input drops the control characters typed into it, but not bidi marks.
 		parts := strings.Split(s.Text, "\x1b")
 		for i := range parts {

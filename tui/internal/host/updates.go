@@ -17,9 +17,9 @@ type Status struct {
 	// Watched is the wall time, if the session is one that another process may run.
 	Watched time.Time
 	Paused  bool
-	// Rushing says that playback runs to the next trouble, whatever the Speed.
-	Rushing bool
-	Speed   Speed
+	// FastForward says that playback runs to the next trouble, whatever the Speed.
+	FastForward bool
+	Speed       Speed
 	// Settled says that nothing more will happen unless the user does something.
 	Settled bool
 	Live    bool
@@ -38,29 +38,29 @@ type Status struct {
 // scenario would: it is live, was saved before, or has been operated by hand.
 func (s Status) Irreplaceable() bool { return !s.replayable }
 
-// Draft is a model call's provisional news.
+// Draft is a model call's provisional text.
 type Draft struct {
 	Text string
 	// Retry says why the call is being made again, until its text begins.
 	Retry string
 }
 
-// News is all that has happened since it was last taken.
-type News struct {
+// Update is all that has happened since it was last taken.
+type Update struct {
 	Events []journal.Event
 	Status Status
 	Drafts map[identity.LoopID]Draft
-	// Objection is why something that the user asked for was not done.
-	Objection error
+	// Refusal is why something that the user asked for was not done.
+	Refusal error
 }
 
-// mailbox hands news to the screen. It has no bound, so a slow screen neither holds
+// updateQueue hands updates to the screen. It has no bound, so a slow screen neither holds
 // the session up nor misses an event.
-type mailbox struct {
+type updateQueue struct {
 	mutex  sync.Mutex
-	news   News
+	update Update
 	drafts map[identity.LoopID]*draft
-	ring   func()
+	notify func()
 }
 
 type draft struct {
@@ -68,16 +68,16 @@ type draft struct {
 	retry string
 }
 
-func (m *mailbox) change(change func()) {
+func (m *updateQueue) change(change func()) {
 	m.mutex.Lock()
 	change()
 	m.mutex.Unlock()
-	m.ring()
+	m.notify()
 }
 
-func (m *mailbox) commit(events []journal.Event) {
+func (m *updateQueue) commit(events []journal.Event) {
 	m.change(func() {
-		m.news.Events = append(m.news.Events, events...)
+		m.update.Events = append(m.update.Events, events...)
 		for _, event := range events {
 			switch e := event.Body.(type) {
 			case *journal.ModelCalled:
@@ -92,7 +92,7 @@ func (m *mailbox) commit(events []journal.Event) {
 	})
 }
 
-func (m *mailbox) progress(id identity.LoopID, progress loop.Progress) {
+func (m *updateQueue) progress(id identity.LoopID, progress loop.Progress) {
 	m.change(func() {
 		if m.drafts[id] == nil || progress.Retry != "" {
 			m.drafts[id] = new(draft)
@@ -102,16 +102,16 @@ func (m *mailbox) progress(id identity.LoopID, progress loop.Progress) {
 	})
 }
 
-// Take returns the news, and empties the box of its events.
-func (h *Host) Take() News {
-	m := &h.box
+// Take returns all that has happened since it was last called.
+func (h *Host) Take() Update {
+	m := &h.updates
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
-	news := m.news
-	m.news = News{Status: news.Status}
-	news.Drafts = make(map[identity.LoopID]Draft, len(m.drafts))
+	update := m.update
+	m.update = Update{Status: update.Status}
+	update.Drafts = make(map[identity.LoopID]Draft, len(m.drafts))
 	for id, d := range m.drafts {
-		news.Drafts[id] = Draft{d.text.String(), d.retry}
+		update.Drafts[id] = Draft{d.text.String(), d.retry}
 	}
-	return news
+	return update
 }

@@ -10,19 +10,19 @@ import (
 	"github.com/rigdeck/rigdeck/core/session/journal"
 	"github.com/rigdeck/rigdeck/core/session/view"
 	"github.com/rigdeck/rigdeck/tui/internal/dialog"
+	"github.com/rigdeck/rigdeck/tui/internal/history"
 	"github.com/rigdeck/rigdeck/tui/internal/host"
-	"github.com/rigdeck/rigdeck/tui/internal/ink"
 	"github.com/rigdeck/rigdeck/tui/internal/keys"
 	"github.com/rigdeck/rigdeck/tui/internal/pane"
-	"github.com/rigdeck/rigdeck/tui/internal/tape"
+	"github.com/rigdeck/rigdeck/tui/internal/styled"
 )
 
-// bench is one session on screen.
-type bench struct {
-	host   *host.Host
-	tape   tape.Tape
-	status host.Status
-	drafts map[identity.LoopID]host.Draft
+// sessionView is one session on screen.
+type sessionView struct {
+	host    *host.Host
+	history history.History
+	status  host.Status
+	drafts  map[identity.LoopID]host.Draft
 	// source is nil unless the session was started from a file on disk.
 	source *source
 
@@ -42,45 +42,45 @@ type bench struct {
 	typing  *dialog.Input // a filter, while it is being typed
 }
 
-func newBench(h *host.Host) (*bench, error) {
-	b := &bench{host: h, panes: newPanes(), filters: map[pane.Pane]string{}}
+func newSessionView(h *host.Host) (*sessionView, error) {
+	b := &sessionView{host: h, panes: newPanes(), filters: map[pane.Pane]string{}}
 	b.turnTo(overviewPage)
-	news := h.Take()
-	b.status = news.Status
-	if b.tape.Append(news.Events); b.tape.State() == nil {
-		return nil, b.tape.Damage()
+	update := h.Take()
+	b.status = update.Status
+	if b.history.Append(update.Events); b.history.State() == nil {
+		return nil, b.history.Damage()
 	}
 	return b, nil
 }
 
-// hear takes the host's news, and returns what in it calls for a remark.
-func (b *bench) hear() ink.Line {
-	news, before := b.host.Take(), b.tape.Last()
-	b.status, b.drafts = news.Status, news.Drafts
-	b.tape.Append(news.Events)
-	if news.Objection != nil {
-		return ink.Bad.Of("✗ " + news.Objection.Error())
+// takeUpdate takes the host's update, and returns what in it calls for a remark.
+func (b *sessionView) takeUpdate() styled.Line {
+	update, before := b.host.Take(), b.history.Last()
+	b.status, b.drafts = update.Status, update.Drafts
+	b.history.Append(update.Events)
+	if update.Refusal != nil {
+		return styled.Bad.Of("✗ " + update.Refusal.Error())
 	}
-	if verdict := b.tape.State().Verdict; verdict != nil && verdict.TakenOver && verdict.Seq > before {
-		return ink.Plain.Of("Taken over by hand: no further step of the scenario will be played.")
+	if verdict := b.history.State().Verdict; verdict != nil && verdict.TakenOver && verdict.Seq > before {
+		return styled.Plain.Of("Taken over by hand: no further step of the scenario will be played.")
 	}
-	return b.pointOutTrouble(news.Events)
+	return b.pointOutTrouble(update.Events)
 }
 
-func (b *bench) seek(to journal.Seq) {
+func (b *sessionView) seek(to journal.Seq) {
 	// The virtual clock would otherwise run on unseen.
-	if b.tape.Seek(to); b.tape.Rewound() && !b.status.Live && !b.status.Paused && !b.status.Settled {
+	if b.history.Seek(to); b.history.InPast() && !b.status.Live && !b.status.Paused && !b.status.Settled {
 		b.host.Pause()
 	}
 }
 
-func (b *bench) scene() pane.Scene {
-	state := b.tape.State()
+func (b *sessionView) scene() pane.Scene {
+	state := b.history.State()
 	scene := pane.Scene{
-		State: state, Tape: &b.tape, Now: state.Now, Selected: nearest(state, b.selected),
+		State: state, History: &b.history, Now: state.Now, Selected: nearest(state, b.selected),
 		Scenario: b.host.Scenario, ByHand: b.status.ByHand,
 	}
-	if !b.tape.Rewound() {
+	if !b.history.InPast() {
 		scene.Now, scene.Drafts, scene.Stalled = max(state.Now, b.status.Now), b.drafts, b.status.Settled
 		if watched := b.status.Watched; !watched.IsZero() && !state.Epoch.IsZero() && !state.Idle() {
 			scene.Now = max(state.Now, watched.Sub(state.Epoch))
@@ -102,13 +102,13 @@ func nearest(state *view.State, id identity.LoopID) *view.Loop {
 }
 
 // tell gives a pane a message, and does what it asks.
-func (b *bench) tell(p pane.Pane, msg tea.Msg) {
+func (b *sessionView) tell(p pane.Pane, msg tea.Msg) {
 	intent := p.Update(b.scene(), msg)
 	if own := b.panes.pageOf(p); intent.Open && own != b.page {
 		b.turnTo(own)
 		return
 	}
-	if b.tape.State().Loop(intent.Select) != nil {
+	if b.history.State().Loop(intent.Select) != nil {
 		b.selected = intent.Select
 	}
 	if intent.Seek != 0 {
@@ -122,7 +122,7 @@ func (b *bench) tell(p pane.Pane, msg tea.Msg) {
 }
 
 // toPane gives the focused pane a key, and reports whether it had a use for it.
-func (b *bench) toPane(msg tea.KeyMsg) bool {
+func (b *sessionView) toPane(msg tea.KeyMsg) bool {
 	// What follows "/" is always a search, and never a run of commands.
 	if key.Matches(msg, keys.Filter) && !key.Matches(msg, b.focus.Keys(b.scene())...) {
 		b.turnTo(overviewPage)
@@ -141,7 +141,7 @@ func (b *bench) toPane(msg tea.KeyMsg) bool {
 	return true
 }
 
-func (b *bench) toFilter(msg tea.KeyMsg) {
+func (b *sessionView) toFilter(msg tea.KeyMsg) {
 	switch {
 	case key.Matches(msg, keys.Submit):
 		b.typing = nil
@@ -158,13 +158,13 @@ func (b *bench) toFilter(msg tea.KeyMsg) {
 	}
 }
 
-func (b *bench) filter(query string) {
+func (b *sessionView) filter(query string) {
 	b.filters[b.focus] = query
 	b.tell(b.focus, pane.Filter(query))
 }
 
 // back undoes the last of the ways in which the view has been narrowed.
-func (b *bench) back() {
+func (b *sessionView) back() {
 	switch {
 	case b.filters[b.focus] != "":
 		b.filter("")
@@ -177,7 +177,7 @@ func (b *bench) back() {
 	}
 }
 
-func (b *bench) point(msg tea.MouseMsg) {
+func (b *sessionView) point(msg tea.MouseMsg) {
 	if to, onTab := tabAt(msg.X); keys.Clicked(msg) && msg.Y == tabsRow && onTab {
 		b.turnTo(to)
 		return

@@ -80,10 +80,11 @@ func Unmarshal(data []byte, into any) error {
 
 // decoder consumes data. After an error it has none left, and gives zeros.
 type decoder struct {
-	data    []byte
-	layouts map[protowire.Number]*layout
-	lastID  string
-	err     error
+	data     []byte
+	layouts  map[protowire.Number]*layout
+	lastID   string
+	lastText string
+	err      error
 }
 
 var errMalformed = errors.New("a field of the record is cut short or malformed")
@@ -166,14 +167,16 @@ func (d *decoder) field(f *field, value reflect.Value) {
 	switch f.form {
 	case asNumber, asFlag, asWord, asTime:
 		d.setNumber(f, value, d.signed())
-	case asText, asBytes, asJSON:
+	case asText, asSkippableText, asBytes, asJSON:
 		d.setBytes(f, value, d.take(int(d.unsigned())))
-	case asLoopID:
+	case asLoopID, asRepeat:
 		stored := d.take(int(d.unsigned()))
-		if shared, size := protowire.ConsumeVarint(stored); size < 0 {
+		if n, size := protowire.ConsumeVarint(stored); size < 0 {
 			d.fail(errMalformed)
+		} else if f.form == asLoopID {
+			value.SetString(d.loopID(n, stored[size:]))
 		} else {
-			value.SetString(d.loopID(shared, stored[size:]))
+			value.SetString(d.repeat(n, stored[size:]))
 		}
 	case asStruct, asPointer, asList:
 		d.group(f.number, f.nested, nestedValue(f, value))
@@ -216,12 +219,26 @@ func (d *decoder) setBytes(f *field, value reflect.Value, stored []byte) {
 	switch {
 	case len(stored) == 0:
 	case f.form == asText:
+		d.lastText = string(stored)
+		value.SetString(d.lastText)
+	case value.Kind() == reflect.String:
 		value.SetString(string(stored))
 	case f.form == asBytes:
 		value.SetBytes(slices.Clone(stored))
 	default:
 		d.fail(Unmarshal(stored, value.Addr().Interface()))
 	}
+}
+
+func (d *decoder) repeat(start uint64, rest []byte) string {
+	switch {
+	case start == 0:
+		return string(rest)
+	case start-1 > uint64(len(rest)):
+		d.fail(errMalformed)
+		return ""
+	}
+	return string(rest[:start-1]) + d.lastText + string(rest[start-1:])
 }
 
 func (d *decoder) loopID(shared uint64, rest []byte) string {

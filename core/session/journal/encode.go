@@ -1,12 +1,14 @@
 package journal
 
 import (
+	"cmp"
 	"encoding/binary"
 	"encoding/json"
 	"fmt"
 	"hash/crc32"
 	"reflect"
 	"slices"
+	"strings"
 	"time"
 
 	"google.golang.org/protobuf/encoding/protowire"
@@ -43,9 +45,10 @@ func Encode(buffer []byte, events []Event) (Record, error) {
 }
 
 type encoder struct {
-	data   []byte
-	lastID string
-	err    error
+	data     []byte
+	lastID   string
+	lastText string
+	err      error
 }
 
 func (e *encoder) group(number protowire.Number, l *layout, value reflect.Value) {
@@ -72,7 +75,12 @@ func (e *encoder) field(f *field, value reflect.Value) {
 			e.number(f, at.UnixNano())
 		}
 	case asText:
+		e.lastText = cmp.Or(value.String(), e.lastText)
+		fallthrough
+	case asSkippableText:
 		appendText(e, f, value.String())
+	case asRepeat:
+		e.repeat(f, value.String())
 	case asBytes:
 		appendText(e, f, value.Bytes())
 	case asLoopID:
@@ -113,6 +121,19 @@ func (e *encoder) startBytes(f *field, size int) []byte {
 		e.data = slices.Grow(e.data, max(room, len(e.data)))
 	}
 	return protowire.AppendVarint(protowire.AppendTag(e.data, f.number, protowire.BytesType), uint64(size))
+}
+
+func (e *encoder) repeat(f *field, text string) {
+	if text == "" {
+		return
+	}
+	before, after, found := strings.Cut(text, e.lastText)
+	start := uint64(0)
+	if found {
+		start = uint64(len(before)) + 1
+	}
+	e.data = protowire.AppendVarint(e.startBytes(f, protowire.SizeVarint(start)+len(before)+len(after)), start)
+	e.data = append(append(e.data, before...), after...)
 }
 
 func (e *encoder) loopID(f *field, id string) {

@@ -107,11 +107,11 @@ type MessageEnded struct {
 	Delivery  Delivery           `json:"delivery" journal:"3"`
 	Response  Response           `json:"response" journal:"4"`
 	Path      Path               `json:"path" journal:"5"`
-	Text      string             `json:"text,omitempty" journal:"6"`
+	Text      string             `json:"text,omitempty" journal:"6,repeats"`
 	Truncated bool               `json:"truncated,omitempty" journal:"7"`
 	Error     *SessionError      `json:"error,omitempty" journal:"8"`
 	// Told is what the sender's model reads: its call's result, or the hand-back.
-	Told string `json:"-" journal:"9"`
+	Told string `json:"-" journal:"9,repeats"`
 }
 
 // CallerLost says that the operator who waited for a message did not outlive a

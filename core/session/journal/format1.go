@@ -43,7 +43,7 @@ func (d *decoder) format1Struct(l *layout, value reflect.Value) {
 		switch value := value.Field(f.index); f.form {
 		case asNumber, asFlag, asWord, asTime:
 			d.setNumber(f, value, d.signed())
-		case asText, asBytes, asJSON:
+		case asText, asRepeat, asBytes, asJSON:
 			d.setBytes(f, value, d.take(int(d.signed())))
 		case asLoopID:
 			value.SetString(d.loopID(uint64(d.signed()), d.take(int(d.signed()))))

@@ -3,6 +3,7 @@ package journal
 import (
 	"reflect"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 
@@ -23,6 +24,11 @@ const (
 	asWord // its position in a list of words
 	asTime // Unix nanoseconds
 	asText
+	// asRepeat is for a text that often holds the record's last asText, as a response holds
+	// its reply. It is where that starts in it, from 1, or else 0; and then all but that.
+	asRepeat
+	// asSkippableText is never repeated, since a reader may not have read it.
+	asSkippableText
 	asBytes
 	// asLoopID is the count of bytes shared with the record's last id, and the rest.
 	// Ids grow with depth, and neighbouring events are about related loops.
@@ -69,8 +75,12 @@ var layouts = sync.OnceValue(func() map[protowire.Number]*layout {
 func layoutOf(t reflect.Type, skippable bool) *layout {
 	l := &layout{of: t}
 	for declared := range t.Fields() {
-		if number, err := strconv.Atoi(declared.Tag.Get("journal")); err == nil {
+		tag, repeats := strings.CutSuffix(declared.Tag.Get("journal"), ",repeats")
+		if number, err := strconv.Atoi(tag); err == nil {
 			f := fieldOf(declared.Type, skippable || number >= firstSkippable)
+			if repeats {
+				f.form = asRepeat
+			}
 			f.number, f.index = protowire.Number(number), declared.Index[0]
 			l.fields = append(l.fields, f)
 		}
@@ -88,6 +98,8 @@ func fieldOf(t reflect.Type, skippable bool) field {
 		return field{form: asJSON}
 	case storedWords[t] != nil:
 		return field{form: asWord, words: storedWords[t]}
+	case kind == reflect.String && skippable:
+		return field{form: asSkippableText}
 	case kind == reflect.String:
 		return field{form: asText}
 	case kind == reflect.Bool:

@@ -2,11 +2,15 @@ package subagent
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 	"time"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/rigdeck/rigdeck/core/identity"
 	"github.com/rigdeck/rigdeck/core/session/journal"
@@ -25,40 +29,53 @@ type arguments struct {
 // Parse turns a model's arguments into a request. Beside an error it returns as
 // much of the request as it could read, for the journal.
 func Parse(raw json.RawMessage) (journal.Request, error) {
-	var given arguments
-	decoder := json.NewDecoder(bytes.NewReader(raw))
-	decoder.DisallowUnknownFields()
-	err := explain(decoder.Decode(&given))
-	if err == nil && len(bytes.TrimSpace(raw[decoder.InputOffset():])) > 0 {
-		err = errors.New("text follows the arguments")
+	request := journal.Request{By: journal.ByModel, Wait: true}
+	var err error
+	if !json.Valid(raw) {
+		var first json.RawMessage
+		_ = json.NewDecoder(bytes.NewReader(raw)).Decode(&first) // without one, the arguments are no object
+		raw, err = first, errors.New("text follows the arguments")
 	}
-	request := journal.Request{
-		Action: given.Action, By: journal.ByModel, Agent: given.Agent, Mode: given.Mode,
-		Target: given.Child, Text: given.Message, Wait: given.Wait == nil || *given.Wait,
+	// Decoding into a struct would be a sixth of all that a delegation costs.
+	given := gjson.Parse(strings.ToValidUTF8(string(raw), "\uFFFD"))
+	if !given.IsObject() {
+		return request, errors.New("the arguments are not a JSON object")
 	}
-	if err == nil && given.Timeout != "" {
-		if request.Timeout, err = time.ParseDuration(given.Timeout); err != nil {
-			err = errors.New(`timeout must be a duration with a unit, such as "30s"`)
-		}
+	for key, value := range given.ForEach {
+		err = cmp.Or(err, set(&request, strings.ToLower(key.Str), value))
 	}
 	return request, err
 }
 
-// explain rewords a decoding error, whose own text names Go types.
-func explain(err error) error {
-	if err == nil {
+func set(request *journal.Request, key string, value gjson.Result) (err error) {
+	switch key {
+	case "action":
+		request.Action = journal.Action(value.Str)
+	case "agent":
+		request.Agent = identity.AgentName(value.Str)
+	case "mode":
+		request.Mode = identity.ModeName(value.Str)
+	case "child":
+		request.Target = identity.LoopID(value.Str)
+	case "message":
+		request.Text = value.Str
+	case "timeout":
+		if request.Timeout, err = time.ParseDuration(cmp.Or(value.Str, "0")); err != nil {
+			return errors.New(`timeout must be a duration with a unit, such as "30s"`)
+		}
+	case "wait":
+		// Small models put flags in quotes.
+		if request.Wait, err = strconv.ParseBool(cmp.Or(value.String(), "true")); err != nil {
+			return errors.New("wait must be true or false")
+		}
 		return nil
+	default:
+		return fmt.Errorf("unknown field %q", key)
 	}
-	mismatch, isMismatch := errors.AsType[*json.UnmarshalTypeError](err)
-	switch {
-	case isMismatch && mismatch.Field == "wait":
-		return errors.New("wait must be true or false")
-	case isMismatch && mismatch.Field != "":
-		return fmt.Errorf("%s must be a string", mismatch.Field)
-	case strings.HasPrefix(err.Error(), "json: unknown field"):
-		return errors.New(strings.TrimPrefix(err.Error(), "json: "))
+	if value.Type != gjson.String && value.Type != gjson.Null {
+		return fmt.Errorf("%s must be a string", key)
 	}
-	return errors.New("the arguments are not a JSON object")
+	return nil
 }
 
 // Arguments returns what a model would write to make the request.

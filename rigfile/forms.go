@@ -133,3 +133,46 @@ func jsonText(what, absent string) *form[string] {
 		schema: func() *schema { return anyOf(ofType("object"), text.schema()) },
 	}
 }
+
+// amount is the form of a number that is not negative. It writes a zero too.
+var amount = &form[float64]{
+	read: func(d *decoder, n *yaml.Node, into *float64) {
+		if !d.scalar(n, "a number") {
+			return
+		}
+		if value, err := strconv.ParseFloat(n.Value, 64); err == nil && value >= 0 && !math.IsInf(value, 0) {
+			*into = value
+		} else {
+			d.report(n, "expected a number of 0 or more, such as 0.7, not %s", quote(n.Value))
+		}
+	},
+	write:  func(_ *writer, value *float64) *yaml.Node { return plainNode(strconv.FormatFloat(*value, 'g', -1, 64)) },
+	schema: func() *schema { return &schema{Type: "number", Minimum: new(0.0)} },
+}
+
+func unlessZero[T comparable](f *form[T]) *form[T] {
+	return &form[T]{f.read, func(w *writer, value *T) *yaml.Node {
+		if *value == *new(T) {
+			return nil
+		}
+		return f.write(w, value)
+	}, f.schema}
+}
+
+// optional is the form of a value whose absence differs from its zero.
+func optional[T any](f *form[T]) *form[*T] {
+	return unlessZero(&form[*T]{func(d *decoder, n *yaml.Node, into **T) {
+		if !empty(n) {
+			*into = new(T)
+			f.read(d, n, *into)
+		}
+	}, func(w *writer, value **T) *yaml.Node { return f.write(w, *value) }, f.schema})
+}
+
+// dollars is the form of a limit on cost.
+var dollars = unlessZero(&form[float64]{func(d *decoder, n *yaml.Node, into *float64) {
+	before := d.reports
+	if amount.read(d, n, into); *into == 0 && isScalar(n) && d.reports == before {
+		d.report(n, "a limit on cost cannot be 0; leave it out for no limit")
+	}
+}, amount.write, amount.schema})

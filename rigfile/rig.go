@@ -75,6 +75,8 @@ var loopRecord = &record[scenario.Loop]{
 		key(v, "delegation", &l.Managed, delegation, "sync_only, the default, allows only a start that waits. managed allows every action.")
 		key(v, "authority", &l.Authority, authority, "The ceiling for this loop and all below it, for each capability.")
 		key(v, "tokens", &l.Tokens, budget, "A token budget for this loop and all below it.")
+		key(v, "cost", &l.Cost, dollars, "A budget in US dollars for this loop and all below it.")
+		key(v, "steps", &l.Steps, ownSteps, "A limit on this loop's model calls, if it is to be lower than the session's.")
 		key(v, "modes", &l.Modes, modes, "Variants that a parent can start the loop in, by name.")
 	},
 	check: func(d *decoder, f fields, l *scenario.Loop) {
@@ -97,6 +99,7 @@ var (
 	primers   = namesThat[identity.AgentName](goodName(rig.DefinitionInvalidPrimer, "loop"))
 	delegates = namesThat[identity.AgentName](goodName(loop.DefinitionInvalidDelegate, "loop"))
 	budget    = bound[int64](loop.DefinitionInvalidBudget, "the token budget")
+	ownSteps  = bound[int](loop.DefinitionInvalidBudget, "the limit steps")
 	loops     = namedListOf(`"loops"`, loopRecord.form(), true, func(l *scenario.Loop) *string { return (*string)(&l.Name) }, (*decoder).noteLoop)
 	modes     = namedListOf(`"modes"`, modeRecord.form(), false, func(m *scenario.Mode) *string { return (*string)(&m.Name) }, goodName(loop.DefinitionInvalidMode, "mode"))
 	style     = word(loop.DefinitionInvalidDelegation.Error()+": unknown delegation style", "sync_only", "managed")

@@ -3,7 +3,6 @@ package rigfile
 import (
 	"math"
 	"net/url"
-	"strconv"
 	"strings"
 	"unicode"
 
@@ -26,6 +25,10 @@ var modelRecord = &record[scenario.Model]{
 		key(v, "max_tokens", &m.MaxTokens, maxTokens, "The most tokens in one reply.")
 		key(v, "temperature", &m.Temperature, temperature, "The sampling temperature.")
 		key(v, "reasoning_effort", &m.ReasoningEffort, text, "How hard the model thinks, in the provider's words, such as low or high.")
+		key(v, "context", &m.Context, window, "The model's window, in tokens. By default, the catalogue's.")
+		key(v, "price", &m.Price, price, "US dollars per million tokens. By default, the catalogue's.")
+		key(v, "retry_for", &m.RetryFor, duration, "How long rate limits and overload are waited out. Default 10m.")
+		key(v, "api", &m.API, api, "With openai: responses, the default at OpenAI's own address, or chat.")
 	},
 	check: func(d *decoder, f fields, m *scenario.Model) {
 		if blank(f.get("provider")) {
@@ -36,6 +39,9 @@ var modelRecord = &record[scenario.Model]{
 		}
 		if address := d.address(f.get("base_url")); address != nil && address.User != nil {
 			d.report(f.get("base_url"), `the address must not hold a user or password; put the key in a variable, and name that in "api_key_env"`)
+		}
+		if m.API != "" && m.Provider == scenario.Anthropic {
+			d.report(f.get("api"), `"api" chooses between OpenAI's protocols; remove it, or set provider to openai`)
 		}
 		if m.APIKeyEnv != "" && !secret.IsVariable(m.APIKeyEnv) {
 			d.report(f.get("api_key_env"), `"api_key_env" takes the name of an environment variable, such as OPENAI_API_KEY, with no "$", and never the key itself`)
@@ -48,17 +54,23 @@ var (
 	providers   = []string{string(scenario.OpenAI), string(scenario.Anthropic)}
 	provider    = word("unknown provider", providers...)
 	maxTokens   = whole[int](0, math.MaxInt32)
-	temperature = scalarForm(func(d *decoder, n *yaml.Node) *float64 {
-		if !d.scalar(n, "a number") {
-			return nil
-		}
-		value, err := strconv.ParseFloat(n.Value, 64)
-		if err != nil || value < 0 || math.IsNaN(value) || math.IsInf(value, 0) {
-			d.report(n, "expected a number of 0 or more, such as 0.7, not %s", quote(n.Value))
-			return nil
-		}
-		return &value
-	}, func(value *float64) *yaml.Node { return plainNode(strconv.FormatFloat(*value, 'g', -1, 64)) }, &schema{Type: "number", Minimum: new(0.0)})
+	window      = whole[int64](1, math.MaxInt32)
+	api         = word("unknown API", "chat", "responses")
+	temperature = optional(amount)
+	price       = optional((&record[loop.Price]{
+		what: "a price", refine: requiring("input", "output"),
+		keys: func(v *visit, p *loop.Price) {
+			key(v, "input", &p.Input, amount, "Of the prompt.")
+			key(v, "output", &p.Output, amount, "Of the reply, with its reasoning.")
+			key(v, "cached", &p.Cached, unlessZero(amount), "Of what is read from a prompt cache. By default, as input.")
+			key(v, "cache_write", &p.CacheWrite, unlessZero(amount), "Of what is written to a prompt cache. By default, as input.")
+		},
+		check: func(d *decoder, f fields, _ *loop.Price) {
+			if blank(f.get("input")) || blank(f.get("output")) {
+				d.missing(f, `"input" and "output", in dollars per million tokens`)
+			}
+		},
+	}).form())
 )
 
 var serverRecord = &record[scenario.Server]{

@@ -33,6 +33,8 @@ type Config struct {
 	Retries int
 	// RetryDelay is the first pause, which then doubles. Zero means 500 ms.
 	RetryDelay time.Duration
+	// RetryFor is how long rate limits and overload are waited out. Zero means 10 minutes.
+	RetryFor time.Duration
 	// StallTimeout is the longest silence within a reply. Twice as much is
 	// allowed before its first output. Zero means 5 minutes.
 	StallTimeout time.Duration

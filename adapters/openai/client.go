@@ -34,12 +34,25 @@ type Config struct {
 	Retries int
 	// RetryDelay is the first pause, which then doubles. Zero means 500 ms.
 	RetryDelay time.Duration
+	// RetryFor is how long rate limits and overload are waited out. Zero means 10 minutes.
+	RetryFor time.Duration
 	// StallTimeout is the longest silence within a reply. Twice as much is
 	// allowed before its first output. Zero means 5 minutes.
 	StallTimeout time.Duration
 	// Transport replaces the connection pool that all clients share.
 	Transport http.RoundTripper
+	// API is the protocol to speak. By default it is Responses at OpenAI's own address, and Chat at any other.
+	API API
 }
+
+// API is one of OpenAI's protocols.
+type API string
+
+// The protocols.
+const (
+	Chat      API = "chat"
+	Responses API = "responses"
+)
 
 // Client is a loop.Client. It is safe for concurrent use.
 type Client struct {
@@ -49,7 +62,10 @@ type Client struct {
 
 // New returns a Client, or says which variable lacks its key. It makes no request.
 func New(config Config) (*Client, error) {
-	endpoint, err := remote.Open(provider, remote.Config(config))
+	endpoint, err := remote.Open(provider, remote.Config{
+		BaseURL: config.BaseURL, APIKeyEnv: config.APIKeyEnv, APIKey: config.APIKey, Retries: config.Retries, RetryDelay: config.RetryDelay,
+		RetryFor: config.RetryFor, StallTimeout: config.StallTimeout, Transport: config.Transport,
+	})
 	if err != nil {
 		return nil, err
 	}

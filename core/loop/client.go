@@ -38,11 +38,25 @@ type Model struct {
 	MaxTokens       int      `json:"max_tokens,omitempty"`
 	Temperature     *float64 `json:"temperature,omitempty"`
 	ReasoningEffort string   `json:"reasoning_effort,omitempty"`
+	// Context is the model's window, in tokens.
+	Context int64 `json:"context,omitempty"`
+	// Price is nil if it is unknown.
+	Price *Price `json:"price,omitempty"`
+}
+
+// ModelDescriber is a Client that knows the prices and windows of models.
+type ModelDescriber interface {
+	// DescribeModel fills in those of Context and Price that are zero, if it knows them. A
+	// session asks once for each mode, before it starts.
+	DescribeModel(ctx context.Context, model Model) Model
 }
 
 func (m Model) clone() Model {
 	if m.Temperature != nil {
 		m.Temperature = new(*m.Temperature)
+	}
+	if m.Price != nil {
+		m.Price = new(*m.Price)
 	}
 	return m
 }
@@ -62,6 +76,9 @@ type Request struct {
 	Messages []Message
 	// Tools is what the loop may call: denied tools are left out.
 	Tools []ToolSpec
+	// MustAnswer says that this reply may call none of them. They are still listed, since
+	// the history refers to them and a prompt cache holds them.
+	MustAnswer bool
 	// Progress is told of the call while it runs. It is nil when nobody watches.
 	Progress func(Progress)
 }
@@ -73,7 +90,7 @@ func (r *Request) Report(progress Progress) {
 	}
 }
 
-// Progress is what a model call has so far. It is shown, never journaled.
+// Progress is what a model call has so far. Its Text is shown, and not journaled.
 type Progress struct {
 	// Text is the next piece of the reply.
 	Text string
@@ -128,17 +145,6 @@ type Reply struct {
 	// Truncated says that the model ran into its output limit.
 	Truncated bool `json:"truncated,omitempty" journal:"5"`
 }
-
-// Usage counts the tokens of a model call.
-type Usage struct {
-	// Input includes Cached.
-	Input  int64 `json:"input,omitempty" journal:"1"`
-	Output int64 `json:"output,omitempty" journal:"2"`
-	Cached int64 `json:"cached,omitempty" journal:"3"`
-}
-
-// Total is what budgets are charged.
-func (u Usage) Total() int64 { return u.Input + u.Output }
 
 // ToolCall is a model's call to a tool. The session gives it an ID if it has none.
 type ToolCall struct {

@@ -78,3 +78,14 @@ func WithAuthority(authority Authority) Option {
 func WithTokenBudget(tokens int64) Option {
 	return func(d *draft) { d.settings.Tokens = tokens }
 }
+
+// WithCostBudget is WithTokenBudget in US dollars. Every model that such a loop or its
+// subtree may call needs a price.
+func WithCostBudget(dollars float64) Option {
+	return func(d *draft) { d.settings.Cost = dollars }
+}
+
+// WithStepLimit bounds each such loop's model calls, if that is below the session's limit.
+func WithStepLimit(steps int) Option {
+	return func(d *draft) { d.settings.Steps = steps }
+}

@@ -20,6 +20,10 @@ type Settings struct {
 	Authority Authority `json:"authority,omitempty"`
 	// Tokens bounds what one such loop uses with its subtree. Zero is no bound.
 	Tokens int64 `json:"tokens,omitempty"`
+	// Cost is as Tokens, in US dollars.
+	Cost float64 `json:"cost,omitempty"`
+	// Steps, unless zero, bounds such a loop's model calls below the session's limit.
+	Steps int `json:"steps,omitempty"`
 }
 
 // Style returns the delegation style.

@@ -88,6 +88,12 @@ type Toolset interface {
 	Close() error
 }
 
+// Instructed is a Toolset whose server says how its tools are to be used. That follows the
+// instructions of each mode that has any of them.
+type Instructed interface {
+	Instructions() string
+}
+
 // ServerTools lets a mode use a server's tools: all of them, or those in Only.
 type ServerTools struct {
 	Server ToolServer

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -71,6 +72,9 @@ func (d Definition) validate() error {
 	}
 	if d.settings.Tokens < 0 {
 		f.add(DefinitionInvalidBudget, "the token budget is negative")
+	}
+	if d.settings.Steps < 0 || !(d.settings.Cost >= 0) || math.IsInf(d.settings.Cost, 0) {
+		f.add(DefinitionInvalidBudget, "the limit on steps or cost is negative, or no number")
 	}
 	for _, name := range d.settings.Delegates {
 		f.checkName(DefinitionInvalidDelegate, "delegate", string(name))

@@ -1,6 +1,8 @@
 package scenario
 
 import (
+	"time"
+
 	"github.com/rigdeck/rigdeck/core/identity"
 	"github.com/rigdeck/rigdeck/core/loop"
 	"github.com/rigdeck/rigdeck/core/session/journal"
@@ -68,6 +70,9 @@ type Model struct {
 	loop.Model
 	BaseURL   string `json:"base_url,omitempty"`
 	APIKeyEnv string `json:"api_key_env,omitempty"`
+	// API is "chat" or "responses", for OpenAI's protocols.
+	API      string        `json:"api,omitempty"`
+	RetryFor time.Duration `json:"retry_for,omitempty"`
 }
 
 // Server is an MCP server, started only in live runs: a command, or a URL. A

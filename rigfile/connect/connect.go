@@ -109,9 +109,9 @@ func (a *adapters) Client(key string) (client loop.Client, err error) {
 	case !defined:
 		err = errors.New("a live run needs it; add it under `models`, with a provider and a model")
 	case model.Provider == scenario.Anthropic:
-		client, err = anthropic.New(anthropic.Config{BaseURL: model.BaseURL, APIKeyEnv: model.APIKeyEnv})
+		client, err = anthropic.New(anthropic.Config{BaseURL: model.BaseURL, APIKeyEnv: model.APIKeyEnv, RetryFor: model.RetryFor})
 	default:
-		client, err = openai.New(openai.Config{BaseURL: model.BaseURL, APIKeyEnv: model.APIKeyEnv})
+		client, err = openai.New(openai.Config{BaseURL: model.BaseURL, APIKeyEnv: model.APIKeyEnv, RetryFor: model.RetryFor, API: openai.API(model.API)})
 	}
 	if err != nil {
 		return nil, fmt.Errorf("model %q: %w", key, err)

@@ -21,7 +21,12 @@ type adapter struct {
 }
 
 var adapters = []adapter{
-	{modeltest.OpenAI, "api.openai.com", openai.KeyEnv, func(c remote.Config) (loop.Client, error) { return openai.New(openai.Config(c)) }},
+	{modeltest.OpenAI, "api.openai.com", openai.KeyEnv, func(c remote.Config) (loop.Client, error) {
+		return openai.New(openai.Config{
+			BaseURL: c.BaseURL, APIKeyEnv: c.APIKeyEnv, APIKey: c.APIKey, Retries: c.Retries, RetryDelay: c.RetryDelay,
+			RetryFor: c.RetryFor, StallTimeout: c.StallTimeout, Transport: c.Transport,
+		})
+	}},
 	{modeltest.Anthropic, "api.anthropic.com", anthropic.KeyEnv, func(c remote.Config) (loop.Client, error) { return anthropic.New(anthropic.Config(c)) }},
 }
 

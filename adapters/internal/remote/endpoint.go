@@ -29,6 +29,7 @@ type Config struct {
 	APIKey       string
 	Retries      int
 	RetryDelay   time.Duration
+	RetryFor     time.Duration
 	StallTimeout time.Duration
 	Transport    http.RoundTripper
 }

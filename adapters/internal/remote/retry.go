@@ -29,8 +29,7 @@ func (e *Endpoint) Infer(ctx context.Context, request *loop.Request, call Call) 
 	for attempt := 1; ; attempt++ {
 		assembler := call.Assemble()
 		reply, err := e.attempt(ctx, call, assembler)
-		used := assembler.Usage()
-		spent = loop.Usage{Input: spent.Input + used.Input, Output: spent.Output + used.Output, Cached: spent.Cached + used.Cached}
+		spent = spent.Plus(assembler.Usage())
 		if err == nil {
 			reply.Usage = spent
 			return reply, nil

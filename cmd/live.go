@@ -31,7 +31,7 @@ func (f *liveFlags) register(command *cobra.Command) {
 	command.Flags().BoolVar(&f.on, "live", false, "use real models and tools")
 	command.Flags().StringVar(&f.workspace, "workspace", "", "with --live, the `DIR` that tools work in (default: this folder, or a resumed session's own)")
 	command.Flags().BoolVar(&f.allowMCP, "allow-mcp", false, "with --live, start the rig's MCP servers without asking")
-	command.Flags().DurationVar(&f.grace, "grace", session.DefaultGrace, "with --live, how long work in flight may go on at a shutdown")
+	command.Flags().DurationVar(&f.grace, "grace", session.DefaultGrace, "with --live, how long calls in flight may go on after a signal or a quit")
 }
 
 // bind gives a scenario's rig its real models and tools. consent says whether the rig's

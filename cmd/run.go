@@ -117,7 +117,7 @@ func (o *output) play(ctx context.Context, store persist.Store, open func(contex
 }
 
 // runToEnd reports whether the run ended before a signal came. After a signal, a
-// live run drains. A virtual one has nothing real in flight, and stays as it is.
+// live run is suspended. A virtual one has nothing real in flight, and stays as it is.
 func (o *output) runToEnd(ctx context.Context, player *play.Player) (finished bool, err error) {
 	if err := player.Run(ctx); err == nil || !errors.Is(err, ctx.Err()) {
 		return true, err
@@ -126,8 +126,8 @@ func (o *output) runToEnd(ctx context.Context, player *play.Player) (finished bo
 		return false, player.Flush()
 	}
 	// An open question must not hold this back.
-	fmt.Fprintf(os.Stderr, "Shutting down: work in flight has %s to finish. Interrupt again to cut that short.\n", o.live.grace)
-	if err := o.shutDown(player); err != nil || !player.Status().Prompted {
+	fmt.Fprintf(os.Stderr, "Suspending: calls in flight have %s to finish. Interrupt again to cut that short.\n", o.live.grace)
+	if err := player.Suspend(o.forced, o.live.grace); err != nil || !player.Status().Prompted || !player.Status().Idle {
 		return false, err
 	}
 	return true, player.Run(context.WithoutCancel(ctx)) // only the verdict is left

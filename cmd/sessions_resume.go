@@ -106,7 +106,7 @@ func (a *app) forkCommand() *cobra.Command {
 
 // limitFlag adds --limit to a command, and returns the function that reads it.
 func limitFlag(command *cobra.Command) func() (journal.Limits, error) {
-	given := command.Flags().StringToInt64("limit", nil, "change a limit, as `KEY=N`; what was used stays used")
+	given := command.Flags().StringToString("limit", nil, "change a limit, as `KEY=N`; what was used stays used")
 	return func() (limits journal.Limits, err error) {
 		for _, key := range slices.Sorted(maps.Keys(*given)) {
 			if err := limits.Set(key, (*given)[key]); err != nil {

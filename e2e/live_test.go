@@ -57,12 +57,13 @@ func start(agent, message string) loop.ToolCall {
 func team(tasks []string, worker func(task string, request modeltest.Request) modeltest.Reply) func(modeltest.Request) modeltest.Reply {
 	return func(request modeltest.Request) modeltest.Reply {
 		reply := modeltest.Reply{Usage: loop.Usage{Input: 100, Output: 10}}
+		name, _, _ := strings.Cut(request.System, "\n")
 		switch {
-		case request.System == "worker":
+		case name == "worker":
 			return worker(request.Messages[0].Text, request)
 		case len(request.Messages) > 1:
-			reply.Text = request.System + " is done"
-		case request.System == "planner":
+			reply.Text = name + " is done"
+		case name == "planner":
 			reply.Calls = []loop.ToolCall{start("lead", "Do it all")}
 		default:
 			for _, task := range tasks {
@@ -220,7 +221,7 @@ func TestNoSecretIsSavedFromAPromptAReplyOrTheRigsFile(t *testing.T) {
 	u.wantNoSecretInTheStore()
 }
 
-func TestASignalDrainsClosesAndLeavesNoProcess(t *testing.T) {
+func TestASignalSuspendsAndLeavesNoProcess(t *testing.T) {
 	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP} {
 		t.Run(signal.String(), func(t *testing.T) {
 			t.Parallel()
@@ -254,7 +255,7 @@ func TestASignalDrainsClosesAndLeavesNoProcess(t *testing.T) {
 			_, err = io.ReadAll(alive)
 			u.must(err)
 			final := u.report("sessions", "show", id)
-			if final.Messages[2].Response != journal.ResponseCompleted || final.Messages[3].Response != journal.ResponseInterrupted {
+			if final.Messages[2].Response != journal.ResponseCompleted || final.Messages[3].Response != journal.ResponsePending {
 				t.Errorf("messages: %+v", final.Messages)
 			}
 		})

@@ -42,6 +42,7 @@ var limits = unlessEmpty((&record[journal.Limits]{what: "the limits", keys: func
 	limit(v, "steps", &l.Steps, "Model calls by one loop for each user message. Default 200.")
 	limit(v, "parallel", &l.Parallel, "Model calls in flight at once. Default 16.")
 	limit(v, "tokens", &l.Tokens, "Tokens in the session. No limit by default.")
+	key(v, "cost", &l.Cost, dollars, "US dollars in the session. No limit by default.")
 }}).form())
 
 func limit[N int | int64](v *visit, name string, value *N, doc string) {

@@ -61,6 +61,8 @@ var entryRecord = &record[scenario.Entry]{
 		key(v, "fail", &e.Fail, failure, "The model call fails with this cause.")
 		timingKeys(v, true, &e.Timing)
 		key(v, "tokens", &e.Tokens, tokens, "The tokens that the call uses.")
+		key(v, "cost", &e.Cost, unlessZero(amount), "What the call costs, in US dollars.")
+		key(v, "if_cancelled", &e.IfCancelled, cancelled, "What the call has said and used if it is cancelled.")
 		key(v, "truncated", &e.Truncated, flag, "The reply was cut short by the model's output limit.")
 		key(v, "unordered", &e.Unordered, flag, "The calls do not wait for the writes before them. Exports of format 1 sessions say this.")
 		key(v, "repeat", &e.Repeat, repeat, "Use this entry for so many calls in a row.")
@@ -78,6 +80,12 @@ func timingKeys(v *visit, apply bool, t *scenario.Timing) {
 var (
 	// entryForm keeps "say:" in front of a text, which a file may leave out.
 	entryForm = &form[scenario.Entry]{entryRecord.read, (&record[scenario.Entry]{keys: entryRecord.keys}).write, entryRecord.schema}
+
+	cancelled = unlessEmpty((&record[scenario.Cancelled]{what: `"if_cancelled"`, keys: func(v *visit, c *scenario.Cancelled) {
+		key(v, "say", &c.Say, text, "The text so far.")
+		key(v, "tokens", &c.Tokens, tokens, "The tokens so far.")
+		key(v, "cost", &c.Cost, unlessZero(amount), "The cost so far, in US dollars.")
+	}}).form())
 
 	calls      = listOf(callRecord.form(), 1)
 	failure    = textNeeded(`"fail" needs a cause`)

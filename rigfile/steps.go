@@ -119,6 +119,7 @@ var (
 		what: `"shutdown"`, main: "grace", refine: requiring("grace"),
 		keys: func(v *visit, s *scenario.Step) {
 			key(v, "grace", &s.Duration, grace, "How long accepted work may go on.")
+			key(v, "suspend", &s.Suspend, flag, "Begin no more calls, and leave all other work for a restart.")
 			backgroundKey(v, s)
 		},
 		check: func(d *decoder, f fields, _ *scenario.Step) {

@@ -2,7 +2,6 @@ package tui
 
 import (
 	"fmt"
-	"strconv"
 
 	tea "github.com/charmbracelet/bubbletea"
 
@@ -22,7 +21,7 @@ func (m *model) fork() tea.Cmd {
 	title := fmt.Sprintf("Fork at event %d, %s", branch.At, styled.Lapse(state.Now))
 	intro := "A new session goes on from here. This one stays as it is."
 	if b.status.Live {
-		intro = "A new session goes on from here. This one drains, as at a quit."
+		intro = "A new session goes on from here. This one is suspended, as at a quit."
 	}
 	return m.askLimits(title, intro, func(limits journal.Limits) tea.Cmd {
 		branch.Limits = limits
@@ -57,7 +56,7 @@ func (m *model) changeLimits() tea.Cmd {
 func (m *model) askLimits(title, intro string, then func(journal.Limits) tea.Cmd) tea.Cmd {
 	var fields []*dialog.Field
 	for _, limit := range m.sessionView.history.State().Limits().List() {
-		now := strconv.FormatInt(limit.Value, 10)
+		now := limit.Text()
 		if limit.Value == 0 {
 			now = "none"
 		}
@@ -76,9 +75,10 @@ func (m *model) askLimits(title, intro string, then func(journal.Limits) tea.Cmd
 
 func readLimits(fields []*dialog.Field) (limits journal.Limits, err error) {
 	for _, field := range fields {
-		value, err := strconv.ParseInt(field.Value(), 10, 0)
-		if field.Value() != "" && (err != nil || limits.Set(field.Label, value) != nil) {
-			return limits, fmt.Errorf("%s needs a whole number from 1 up, or nothing to stay as it is", field.Label)
+		if field.Value() != "" {
+			if err := limits.Set(field.Label, field.Value()); err != nil {
+				return limits, err
+			}
 		}
 	}
 	return limits, nil

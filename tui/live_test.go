@@ -65,7 +65,7 @@ func TestStreamedTextIsProvisionalAndRetriesShow(t *testing.T) {
 	})
 }
 
-func TestQuittingALiveSessionDrainsIt(t *testing.T) {
+func TestQuittingALiveSessionWaitsForTheCallsInFlight(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		u := sit(t, liveRig, liveOn(slowly))
 		u.Press("t", "hi", "enter")
@@ -82,7 +82,7 @@ func TestQuittingALiveSessionDrainsIt(t *testing.T) {
 	})
 }
 
-func TestASecondCtrlCLeavesAtOnceWithEveryOutcomeSaved(t *testing.T) {
+func TestASecondCtrlCLeavesAtOnceWithItsWorkKeptForAResume(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		u := sit(t, liveRig, liveOn(slowly))
 		u.Press("t", "hi", "enter")
@@ -92,7 +92,7 @@ func TestASecondCtrlCLeavesAtOnceWithEveryOutcomeSaved(t *testing.T) {
 		if !u.Left() || u.Close() != nil || time.Since(began) > 0 {
 			t.Fatal("the workbench did not leave at once")
 		}
-		if got := u.saved(u.session()).Message(1).Response; got != journal.ResponseInterrupted {
+		if got := u.saved(u.session()).Message(1).Response; got != journal.ResponsePending {
 			t.Errorf("the message is %s", got)
 		}
 	})

@@ -228,7 +228,7 @@ func (m *model) takeUpdate() tea.Cmd {
 	return nil
 }
 
-// quit closes the session. The screen stays to show a live one drain.
+// quit closes the session. The screen stays while a live one's calls finish.
 func (m *model) quit() tea.Cmd {
 	m.stopTasks()
 	m.quitting, m.dialogs, m.home = true, nil, nil

@@ -23,7 +23,7 @@ const (
 )
 
 // Run shows the workbench until the user quits or ctx ends. It returns once every
-// session that it opened has drained and closed.
+// session that it opened has closed.
 func Run(ctx context.Context, config Config) error {
 	rung := make(chan struct{}, 1)
 	m := newModel(ctx, config, Environment{Examples: scenarios.FS, Folder: ".", Now: time.Now})
@@ -34,7 +34,7 @@ func Run(ctx context.Context, config Config) error {
 		default:
 		}
 	}
-	// Bubble Tea's own signal handler would leave without a drain.
+	// Bubble Tea's own signal handler would leave without suspending the session.
 	program := tea.NewProgram(m, tea.WithAltScreen(), tea.WithMouseCellMotion(), tea.WithoutSignalHandler())
 	m.send = program.Send
 	left := make(chan struct{})

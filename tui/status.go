@@ -30,7 +30,7 @@ func (b *sessionView) badge() styled.Line {
 	case status.Err != nil:
 		return styled.Bad.Of("✗ stopped")
 	case status.Closing:
-		return styled.Warn.Of("◐ draining")
+		return styled.Warn.Of("◐ closing")
 	case status.ReadOnly != "":
 		return styled.Past.Of("○ read-only")
 	case status.Paused:
@@ -95,10 +95,10 @@ func lastReply(state *view.State) styled.Line {
 	return styled.Join(styled.Faint.Of(string(reply.Loop)+": "), styled.Plain.Of(words(strings.Fields(beginning(reply.Text))...)))
 }
 
-func (b *sessionView) drainLine(grace time.Duration) styled.Line {
+func (b *sessionView) closingLine(grace time.Duration) styled.Line {
 	if state := b.history.State(); b.status.Live && !state.Idle() {
-		return styled.Warn.Printf("Draining for up to %s: %s at work, %s pending.",
-			grace, trace.Count(state.Turns, "loop"), trace.Count(state.Pending, "message"))
+		return styled.Warn.Printf("Waiting up to %s for %s in flight. %s will be kept for a resume.",
+			grace, trace.Count(state.InFlight+state.Running, "call"), trace.Count(state.Pending, "pending message"))
 	}
 	return styled.Faint.Of("Closing…")
 }

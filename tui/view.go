@@ -81,7 +81,7 @@ func (m *model) statusLine(ruled bool) styled.Line {
 	var line styled.Line
 	switch b := m.sessionView; {
 	case m.quitting && b != nil:
-		line = b.drainLine(m.config.Grace)
+		line = b.closingLine(m.config.Grace)
 	case m.opening != "":
 		line = styled.Busy.Of("Opening " + m.opening + "…")
 	case m.showsSession() && b.typing != nil:

@@ -51,7 +51,8 @@ type ModelDescriber interface {
 	DescribeModel(ctx context.Context, model Model) Model
 }
 
-func (m Model) clone() Model {
+// Clone returns a copy that shares nothing with m.
+func (m Model) Clone() Model {
 	if m.Temperature != nil {
 		m.Temperature = new(*m.Temperature)
 	}
@@ -79,7 +80,7 @@ type Request struct {
 	// MustAnswer says that this reply may call none of them. They are still listed, since
 	// the history refers to them and a prompt cache holds them.
 	MustAnswer bool
-	// Progress is told of the call while it runs. It is nil when nobody watches.
+	// Progress is told of the call while it runs. A session always sets it.
 	Progress func(Progress)
 }
 
@@ -90,7 +91,7 @@ func (r *Request) Report(progress Progress) {
 	}
 }
 
-// Progress is what a model call has so far. Its Text is shown, and not journaled.
+// Progress is what a model call has so far. A Retry is journaled, and the Text only if the call is cancelled.
 type Progress struct {
 	// Text is the next piece of the reply.
 	Text string
@@ -132,6 +133,19 @@ type Message struct {
 	IsError bool
 	// HandBack marks a user message that carries a child's outcome.
 	HandBack bool
+	// Note marks a user message that the session wrote, such as a summary.
+	Note bool
+}
+
+// Bytes returns about how much the message adds to a request. Reasoning is left out, since
+// its stored size says little of its tokens.
+func (m *Message) Bytes() int {
+	const framing = 16
+	size := framing + len(m.Text)
+	for _, call := range m.Calls {
+		size += framing + len(call.Name) + len(call.Arguments)
+	}
+	return size
 }
 
 // Reply is a model's answer. One with no calls ends the turn.

@@ -55,7 +55,7 @@ func (m Mode) clone() Mode {
 	for i := range m.Servers {
 		m.Servers[i].Only = slices.Clone(m.Servers[i].Only)
 	}
-	m.Model = m.Model.clone()
+	m.Model = m.Model.Clone()
 	return m
 }
 

@@ -11,6 +11,10 @@ type Usage struct {
 	CacheWrite int64 `json:"cache_write,omitempty" journal:"4"`
 	// Estimated says that the service did not report all of these counts.
 	Estimated bool `json:"estimated,omitempty" journal:"5"`
+	// Cost is in US dollars, and is known only if Priced is set. A session fills both in from
+	// the model's Price, unless the Client has.
+	Cost   float64 `json:"cost,omitempty" journal:"6"`
+	Priced bool    `json:"priced,omitempty" journal:"7"`
 }
 
 // Total is what budgets are charged.
@@ -18,8 +22,14 @@ func (u Usage) Total() int64 { return u.Input + u.Output }
 
 // Plus returns the usage of two calls together.
 func (u Usage) Plus(other Usage) Usage {
-	return Usage{u.Input + other.Input, u.Output + other.Output, u.Cached + other.Cached, u.CacheWrite + other.CacheWrite, u.Estimated || other.Estimated}
+	return Usage{
+		Input: u.Input + other.Input, Output: u.Output + other.Output, Cached: u.Cached + other.Cached, CacheWrite: u.CacheWrite + other.CacheWrite,
+		Estimated: u.Estimated || other.Estimated, Cost: u.Cost + other.Cost, Priced: (u.Priced || other.Priced) && !u.Unpriced() && !other.Unpriced(),
+	}
 }
+
+// Unpriced reports whether some tokens have a cost that is not known.
+func (u Usage) Unpriced() bool { return u.Total() > 0 && !u.Priced }
 
 // Price is what a model's tokens cost, in US dollars per million. A Cached or CacheWrite of
 // zero means the price of Input.

@@ -45,7 +45,7 @@ func fault(kind DefinitionErrorKind, name identity.AgentName, format string) *De
 func (p *parts) validate() error {
 	faults := append(p.checkGraph(), p.checkServers()...)
 	for _, limit := range p.limits.List() {
-		if limit.Value < 0 {
+		if !limit.Valid() {
 			faults = append(faults, &DefinitionError{Kind: DefinitionInvalidLimits, Detail: "the limit " + limit.Key + " is negative"})
 		}
 	}

@@ -36,6 +36,7 @@ var (
 		text("delivery", func(o journal.StepOutcome) journal.Delivery { return o.Delivery }, journal.Deliveries()...),
 		text("response", func(o journal.StepOutcome) journal.Response { return o.Response }, journal.Responses()...),
 		text("text", func(o journal.StepOutcome) string { return o.Text }),
+		text("partial", func(o journal.StepOutcome) string { return o.Partial }),
 		flag("truncated", func(o journal.StepOutcome) bool { return o.Truncated }),
 	}
 	LoopFields = []Field[report.Loop]{
@@ -55,6 +56,7 @@ var (
 		text("delivery", func(m report.Message) journal.Delivery { return m.Delivery }, journal.Deliveries()...),
 		text("response", func(m report.Message) journal.Response { return m.Response }, journal.Responses()...),
 		text("text", func(m report.Message) string { return m.Text }),
+		text("partial", func(m report.Message) string { return m.Partial }),
 		flag("truncated", func(m report.Message) bool { return m.Truncated }),
 		text("cause", func(m report.Message) string { return m.Cause }),
 	}

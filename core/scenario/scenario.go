@@ -88,9 +88,12 @@ type Entry struct {
 	Say   string `json:"say,omitempty"`
 	Calls []Call `json:"calls,omitempty"`
 	// Fail is the cause with which the call fails, if it does.
-	Fail      string `json:"fail,omitempty"`
-	Tokens    int64  `json:"tokens,omitempty"`
-	Truncated bool   `json:"truncated,omitempty"`
+	Fail   string `json:"fail,omitempty"`
+	Tokens int64  `json:"tokens,omitempty"`
+	// Cost is in US dollars.
+	Cost        float64   `json:"cost,omitempty"`
+	Truncated   bool      `json:"truncated,omitempty"`
+	IfCancelled Cancelled `json:"if_cancelled,omitzero"`
 	// Unordered says that the calls do not wait for the writes before them.
 	Unordered bool `json:"unordered,omitempty"`
 	// Repeat is as 1 when zero.
@@ -150,6 +153,8 @@ type Step struct {
 	// while it does, as a second operator could. A shutdown does the same with it.
 	// On a restart it says that such waiting operators outlive the crash.
 	Background bool `json:"background,omitempty"`
+	// Suspend makes a shutdown leave its work for a restart.
+	Suspend bool `json:"suspend,omitempty"`
 	// Loop is whose oldest approval an approve or deny answers, unless Tool names
 	// the call. A deny may give a Reason.
 	Loop   identity.LoopID `json:"loop,omitempty"`
@@ -224,3 +229,10 @@ func (s *Scenario) WithPrompt(text string) *Scenario {
 // Reread returns a scenario as it would read back from a file: rigfile.Reread is one.
 // Those who make a scenario play that, to be sure of what the user will get.
 type Reread func(*Scenario) (*Scenario, error)
+
+// Cancelled is what a model call has said and used by the time that it is cancelled, if it is.
+type Cancelled struct {
+	Say    string  `json:"say,omitempty"`
+	Tokens int64   `json:"tokens,omitempty"`
+	Cost   float64 `json:"cost,omitempty"`
+}

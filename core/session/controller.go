@@ -39,6 +39,8 @@ type Result struct {
 	Delivery Delivery
 	Response Response
 	Text     string
+	// Partial is what a child had said, if it gave no answer.
+	Partial string
 	// Truncated says that Text, or the list of Children, was cut.
 	Truncated bool
 	// Children is the answer to a status: the newest 256 at most.
@@ -124,7 +126,9 @@ func (s *Session) execute(ctx context.Context, request journal.Request) (Result,
 	})()
 
 	got, err := receive(s, answered)
-	if errors.Is(err, SessionClosing) && request.Action.CarriesMessage() {
+	if errors.Is(err, SessionClosing) && awaited != nil { // the session's goroutine has stopped
+		got = machine.AnswerTo(awaited)
+	} else if errors.Is(err, SessionClosing) && request.Action.CarriesMessage() {
 		got.Delivery, got.Response = DeliveryRejected, ResponseNone
 	}
 	if got.Err != nil {
@@ -134,7 +138,7 @@ func (s *Session) execute(ctx context.Context, request journal.Request) (Result,
 	}
 	return Result{
 		Message: got.Message, Child: got.Child, Delivery: got.Delivery, Response: got.Response,
-		Text: got.Text, Truncated: got.Truncated, Children: got.Children,
+		Text: got.Text, Partial: got.Partial, Truncated: got.Truncated, Children: got.Children,
 	}, err
 }
 

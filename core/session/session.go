@@ -71,11 +71,20 @@ func (s *Session) ID() identity.SessionID { return s.driver.ID() }
 // then closes the tool servers and the journal. Having had to interrupt is no
 // error. The Store stays open, and the session can be restored from it.
 func (s *Session) Shutdown(ctx context.Context) error {
+	return s.close(ctx, (*machine.Machine).Shutdown)
+}
+
+// Suspend is Shutdown for a session that is to be restored. It begins no more calls, and waits
+// as long for those in flight. Messages, approvals and deadlines all stay, as after a crash.
+// A caller who was waiting gets SessionClosing, and a restore hands that outcome back.
+func (s *Session) Suspend(ctx context.Context) error { return s.close(ctx, (*machine.Machine).Suspend) }
+
+func (s *Session) close(ctx context.Context, begin func(*machine.Machine, time.Duration)) error {
 	grace := DefaultGrace
 	if deadline, set := ctx.Deadline(); set {
 		grace = time.Until(deadline)
 	}
-	s.world.Post(func(m *machine.Machine) { m.Shutdown(grace) })
+	s.world.Post(func(m *machine.Machine) { begin(m, grace) })
 	select {
 	case <-s.done:
 	case <-ctx.Done():

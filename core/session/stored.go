@@ -68,7 +68,7 @@ func Fork(ctx context.Context, store Store, branch Branch) (identity.SessionID, 
 			Kind: journal.SessionInvalidRequest, Detail: fmt.Sprintf("session %s has events 1 to %d, not %d", branch.From, kept, branch.At),
 		}
 	}
-	m := machine.New(state)
+	m := machine.New(state, nil) // a fork cancels nothing
 	if refusal := m.Fork(branch.From, branch.Limits); refusal != nil {
 		return "", 0, refusal
 	}

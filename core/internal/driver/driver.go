@@ -11,6 +11,7 @@ import (
 
 	"github.com/rigdeck/rigdeck/core/identity"
 	"github.com/rigdeck/rigdeck/core/internal/machine"
+	"github.com/rigdeck/rigdeck/core/loop"
 	"github.com/rigdeck/rigdeck/core/session/journal"
 	"github.com/rigdeck/rigdeck/core/session/view"
 )
@@ -47,7 +48,8 @@ const keptBuffer = 1 << 20
 
 // Create makes a session in the store. It sets start's Epoch.
 func Create(ctx context.Context, config Config, start journal.SessionStarted) (*Driver, error) {
-	d := &Driver{config: config, id: identity.NewSessionID(), machine: machine.New(new(view.State))}
+	d := &Driver{config: config, id: identity.NewSessionID()}
+	d.machine = machine.New(new(view.State), d.soFar)
 	start.Epoch = config.World.Attach(d.State(), 0)
 	d.machine.Start(start)
 	events := d.machine.Take().Events
@@ -185,3 +187,5 @@ func (d *Driver) Close() error {
 	}
 	return errors.Join(flushed, closed)
 }
+
+func (d *Driver) soFar(job machine.Job) (string, loop.Usage) { return d.config.World.SoFar(job) }

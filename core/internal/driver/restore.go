@@ -35,7 +35,9 @@ func Open(ctx context.Context, config Config, id identity.SessionID, visit func(
 		_ = writer.Close() // nothing was written, and err says more
 		return nil, err
 	}
-	return &Driver{config: config, id: id, machine: machine.New(state), writer: writer}, nil
+	d := &Driver{config: config, id: id, writer: writer}
+	d.machine = machine.New(state, d.soFar)
+	return d, nil
 }
 
 // SetWorld gives a session that was just opened its world.
@@ -72,6 +74,6 @@ func (d *Driver) Crash(ctx context.Context, how machine.Restoration, down time.D
 		d.err = err
 		return err
 	}
-	d.machine = machine.New(state)
+	d.machine = machine.New(state, d.soFar)
 	return d.restore(how, down)
 }

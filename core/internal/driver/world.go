@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/rigdeck/rigdeck/core/internal/machine"
+	"github.com/rigdeck/rigdeck/core/loop"
 	"github.com/rigdeck/rigdeck/core/session/journal"
 	"github.com/rigdeck/rigdeck/core/session/view"
 )
@@ -23,6 +24,8 @@ type World interface {
 	// Start begins a job, and Drop gives one up. Neither blocks.
 	Start(job machine.Job)
 	Drop(job journal.Seq)
+	// SoFar is a machine.SoFar.
+	SoFar(job machine.Job) (text string, usage loop.Usage)
 	// Busy reports whether any job will end without anyone's help.
 	Busy() bool
 	// Await lets time pass until there is input, feeds it to m and returns true.

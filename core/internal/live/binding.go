@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -28,6 +29,23 @@ type binding struct {
 	loop.Mode
 	specs []loop.ToolSpec
 	tools map[string]loop.Tool
+
+	childInstructions string
+	// fixedBytes is the size of the instructions and tools. room is what the window leaves
+	// for a history beside them and a reply, or zero if the window is not known.
+	fixedBytes, room int
+}
+
+// measure completes a binding that has all its tools.
+func (b *binding) measure() {
+	b.childInstructions = strings.TrimLeft(b.Instructions+"\n\n"+subagent.ChildNote, "\n")
+	b.fixedBytes = len(b.childInstructions)
+	for _, spec := range b.specs {
+		b.fixedBytes += len(spec.Name) + len(spec.Description) + len(spec.Schema)
+	}
+	if window := int(min(b.Model.Context, math.MaxInt32)); window > 0 {
+		b.room = max((window-min(b.Model.MaxTokens, window/2))*cautiousBytesPerToken-b.fixedBytes, 0)
+	}
 }
 
 func (b *binding) add(spec loop.ToolSpec, tool loop.Tool) {
@@ -60,7 +78,7 @@ func Open(ctx context.Context, config Config) (*World, error) {
 			described.Modes[j].Description, described.Modes[j].Instructions = w.Redact(mode.Description), w.Redact(mode.Instructions)
 		}
 	}
-	served := map[string][]loop.Tool{}
+	served := map[string]loop.Toolset{}
 	for _, definition := range w.config.Definitions {
 		var delegates []*journal.Definition
 		for _, name := range definition.Delegates() {
@@ -80,8 +98,13 @@ func Open(ctx context.Context, config Config) (*World, error) {
 			if len(delegates) > 0 {
 				bound.specs = append(bound.specs, subagent.Spec(data[definition.Name()], delegates))
 			}
+			bound.measure()
+			data[definition.Name()].Mode(mode.Name).Context = bound.Model.Context
 			w.bindings[modeKey{definition.Name(), mode.Name}] = bound
 		}
+	}
+	if err := w.CheckPrices(config.Rig.Limits); err != nil {
+		return nil, errors.Join(err, w.Close())
 	}
 	return w, nil
 }
@@ -121,8 +144,11 @@ func secretsOf(config Config) *secret.Set {
 	return secrets
 }
 
-func (w *World) bind(ctx context.Context, mode loop.Mode, served map[string][]loop.Tool) (*binding, error) {
+func (w *World) bind(ctx context.Context, mode loop.Mode, served map[string]loop.Toolset) (*binding, error) {
 	mode.Instructions = w.Redact(mode.Instructions)
+	if describer, knows := mode.Client.(loop.ModelDescriber); knows {
+		mode.Model = describer.DescribeModel(ctx, mode.Model)
+	}
 	bound := &binding{Mode: mode, tools: map[string]loop.Tool{}}
 	for _, tool := range mode.Tools {
 		bound.add(tool.Spec(), tool)
@@ -134,10 +160,13 @@ func (w *World) bind(ctx context.Context, mode loop.Mode, served map[string][]lo
 			if err != nil {
 				return nil, fmt.Errorf("tool server %s: %w", server, err)
 			}
-			w.toolsets, served[server] = append(w.toolsets, toolset), toolset.Tools()
+			w.toolsets, served[server] = append(w.toolsets, toolset), toolset
+		}
+		if instructed, is := served[server].(loop.Instructed); is && instructed.Instructions() != "" {
+			bound.Instructions = strings.TrimLeft(fmt.Sprintf("%s\n\nThe tool server %s says of its own tools:\n%s", bound.Instructions, server, w.Redact(instructed.Instructions())), "\n")
 		}
 		var names []string
-		for _, tool := range served[server] {
+		for _, tool := range served[server].Tools() {
 			spec := tool.Spec()
 			if names = append(names, spec.Name); len(use.Only) == 0 || slices.Contains(use.Only, spec.Name) {
 				spec.Name, spec.Capability = server+loop.ServerSeparator+spec.Name, loop.Capability(server)

@@ -18,11 +18,11 @@ import (
 type task struct {
 	job      machine.Job
 	cancel   context.CancelFunc
-	reply    loop.Reply
 	result   string
 	err      error
 	cause    string // err's text
 	returned sync.WaitGroup
+	model    *modelCall // nil for other jobs
 }
 
 // Start implements driver.World.
@@ -53,39 +53,6 @@ func (w *World) dropAll() {
 	for job := range w.tasks {
 		w.Drop(job)
 	}
-}
-
-func (w *World) callModel(job machine.Job) {
-	l := job.Loop
-	bound := w.bindings[modeKey{l.Agent.Name, l.Mode}]
-	request := loop.Request{
-		Loop: l.ID, Agent: l.Agent.Name, Mode: l.Mode, Provenance: l.Provenance,
-		Model: bound.Model, Instructions: bound.Instructions,
-		Messages: slices.Clip(l.Transcript), Tools: bound.offer(l),
-	}
-	if request.Model.Temperature != nil {
-		request.Model.Temperature = new(*request.Model.Temperature)
-	}
-	w.spawn(job, nil, func(ctx context.Context, t *task) (err error) {
-		if watch := w.config.Progress; watch != nil {
-			request.Progress = func(progress loop.Progress) {
-				if ctx.Err() == nil {
-					watch(request.Loop, progress)
-				}
-			}
-		}
-		t.reply, err = bound.Client.Infer(ctx, request)
-		// The reply becomes history, and the client may reuse its buffers.
-		t.reply.Reasoning, t.reply.Calls = slices.Clone(t.reply.Reasoning), slices.Clone(t.reply.Calls)
-		t.reply.Text = w.Redact(t.reply.Text)
-		for i := range t.reply.Calls {
-			call := &t.reply.Calls[i]
-			if len(call.Arguments) > 0 {
-				call.Arguments = []byte(w.Redact(string(call.Arguments)))
-			}
-		}
-		return err
-	})
 }
 
 func (w *World) callTool(job machine.Job) {
@@ -168,10 +135,12 @@ func (w *World) finish(m *machine.Machine, t *task) {
 	w.Drop(t.job.ID)
 	t.result, t.cause = w.Redact(t.result), w.Redact(t.cause)
 	switch failed := t.err != nil; {
-	case t.job.Kind == machine.ModelJob && failed:
-		m.ModelFailed(t.job, t.cause, t.err, t.reply.Usage)
-	case t.job.Kind == machine.ModelJob:
-		m.Replied(t.job, t.reply)
+	case t.model != nil && failed:
+		m.ModelFailed(t.job, t.cause, t.err, t.model.used)
+	case t.model != nil && t.model.shortened != nil:
+		m.Shortened(t.job, *t.model.shortened)
+	case t.model != nil:
+		m.Replied(t.job, t.model.reply)
 	case t.job.Kind == machine.ToolJob && failed:
 		m.ToolReturned(t.job, strings.TrimPrefix(t.result+"\n"+t.cause, "\n"), true)
 	case t.job.Kind == machine.ToolJob:

@@ -19,6 +19,7 @@ type Answer struct {
 	Delivery  journal.Delivery
 	Response  journal.Response
 	Text      string
+	Partial   string
 	Truncated bool
 	Children  []report.Child
 	// Err is the refusal, or why a message that has ended did not complete. It is the
@@ -28,7 +29,7 @@ type Answer struct {
 
 // AnswerTo returns the message as it stands.
 func AnswerTo(m *view.Message) Answer {
-	answer := Answer{Message: m.ID, Delivery: m.Delivery, Response: m.Response, Text: m.Answer, Truncated: m.Truncated, Err: errorOf(m)}
+	answer := Answer{Message: m.ID, Delivery: m.Delivery, Response: m.Response, Text: m.Answer, Partial: m.Partial, Truncated: m.Truncated, Err: errorOf(m)}
 	if m.From != nil && m.To != nil {
 		answer.Child = m.To.ID
 	}
@@ -54,5 +55,5 @@ func errorOf(m *view.Message) *journal.SessionError {
 }
 
 func (a Answer) forModel() subagent.Outcome {
-	return subagent.Outcome{Child: a.Child, Message: a.Message, Delivery: a.Delivery, Response: a.Response, Text: a.Text, Truncated: a.Truncated}.WithError(a.Err)
+	return subagent.Outcome{Child: a.Child, Message: a.Message, Delivery: a.Delivery, Response: a.Response, Text: a.Text, Unfinished: a.Partial, Truncated: a.Truncated}.WithError(a.Err)
 }

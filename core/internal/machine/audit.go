@@ -69,7 +69,7 @@ func (a *auditor) messages() {
 		a.require(m.To.Parent == m.From, m.To, "only its parent sends a loop messages")
 		a.require(m.Response != journal.ResponseCompleted || m.Delivery == journal.DeliveryDelivered, m.To, "a completed message was delivered")
 		if m.From != nil {
-			a.withinLimit(len(m.Answer), a.Limits().ResponseBytes, m.To, "a response is within response_bytes")
+			a.withinLimit(max(len(m.Answer), len(m.Partial)), a.Limits().ResponseBytes, m.To, "a response is within response_bytes")
 		}
 		if !m.Pending() {
 			a.require(m.Delivery == journal.DeliveryDelivered || m.Delivery == journal.DeliveryWithdrawn, m.To, "a message that ended was delivered or withdrawn")
@@ -77,7 +77,7 @@ func (a *auditor) messages() {
 		}
 		a.pending++
 		// Only a virtual clock stops for a deadline; a real one can be a little late.
-		a.require(m.Timeout == 0 || a.Now <= deadlineOf(m).Due || a.Live, m.To, "no message outlives its timeout")
+		a.require(m.Timeout == 0 || a.Now <= deadlineOf(m).Due || a.Live || a.Phase == view.Closed, m.To, "no message outlives its timeout")
 		a.require(m.Path != journal.PathCall || m.Call != nil && m.From.Stage == view.RunningCalls, m.From, "a call waits as long as its message is pending")
 		to := a.byLoop[m.To]
 		to.pending++
@@ -130,7 +130,7 @@ func (a *auditor) work(l *view.Loop) {
 	busy := l.State() == journal.LoopWorking || l.State() == journal.LoopWaiting
 	a.require(busy || counts.pending == 0 && l.Stage == view.NoTurn, l, "an idle or closed loop has no work")
 	a.require(l.Parent == nil || l.Busy() == (busy || slices.ContainsFunc(l.Children, (*view.Loop).Busy)), l, "an interrupt can find every loop with work")
-	a.require(len(l.Held) == 0 || slices.ContainsFunc(l.Calls, func(c view.Call) bool { return c.Unfinished() && !c.Held }),
+	a.require(len(l.Held) == 0 || a.Suspended() || slices.ContainsFunc(l.Calls, func(c view.Call) bool { return c.Unfinished() && !c.Held }),
 		l, "a call is held only behind one that can still end")
 	if l.Stage != view.NoTurn {
 		a.turns++
@@ -148,7 +148,9 @@ func (a *auditor) work(l *view.Loop) {
 
 func (a *auditor) history(l *view.Loop) {
 	var unanswered []loop.ToolCall
+	size := 0
 	for _, entry := range l.Transcript {
+		size += entry.Bytes()
 		if entry.Role == loop.RoleTool && len(unanswered) > 0 && unanswered[0].ID == entry.CallID {
 			unanswered = unanswered[1:]
 			continue
@@ -156,6 +158,7 @@ func (a *auditor) history(l *view.Loop) {
 		a.require(entry.Role != loop.RoleTool && len(unanswered) == 0, l, "each tool call is followed by its result")
 		unanswered = entry.Calls
 	}
+	a.require(size == l.HistoryBytes || l.Closed(), l, "the size of a history is exact")
 	a.require(len(unanswered) == len(l.Calls), l, "each tool call gets a result")
 }
 
@@ -177,7 +180,7 @@ func (a *auditor) session() {
 	a.require(a.pending == a.Pending && a.turns == a.Turns && a.calling == a.InFlight, nil, "the counts of messages, turns and model calls are exact")
 	a.withinLimit(a.Children(), a.Limits().Total, nil, "no more children than total")
 	a.withinLimit(a.calling, a.Limits().Parallel, nil, "no more model calls in flight than parallel")
-	a.require(a.queued == 0 || a.calling >= a.Limits().Parallel || a.LimitsChanged, nil, "no loop waits while a slot is free")
-	a.require(a.Phase != view.Closed || a.Idle(), nil, "a closed session has no work")
+	a.require(a.queued == 0 || a.calling >= a.Limits().Parallel || a.LimitsChanged || a.Suspended(), nil, "no loop waits while a slot is free")
+	a.require(a.Phase != view.Closed || a.Idle() || a.Suspended(), nil, "a closed session has no work")
 	a.require(a.Phase != view.Closing || !a.Idle(), nil, "a drained session closes")
 }

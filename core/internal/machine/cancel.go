@@ -12,7 +12,7 @@ func (m *Machine) Expire(job Job) {
 	case !m.IsOpen(job):
 		return
 	case job.Kind == GraceJob:
-		m.interruptAll()
+		m.endGrace()
 	case job.Kind == DeadlineJob:
 		m.cutShort(job.Message, journal.ResponseTimedOut)
 	}
@@ -21,7 +21,7 @@ func (m *Machine) Expire(job Job) {
 
 // Abandon is the input for a waiting caller that has given up on its message.
 func (m *Machine) Abandon(message *view.Message) {
-	if message.Pending() {
+	if message.Pending() && m.state.Phase != view.Closed {
 		m.cutShort(message, journal.ResponseInterrupted)
 		m.settle()
 	}
@@ -49,12 +49,6 @@ func (m *Machine) interrupt(l *view.Loop) {
 	m.mute(l)
 }
 
-func (m *Machine) interruptAll() {
-	for _, primer := range m.state.Primers() {
-		m.interrupt(primer)
-	}
-}
-
 // cancelTurn interrupts all below l, and then ends l's own turn. In that order
 // every waiting Subagent call gets its result, and the history stays whole.
 func (m *Machine) cancelTurn(l *view.Loop, response journal.Response) {
@@ -72,12 +66,20 @@ func (m *Machine) cancelTurn(l *view.Loop, response journal.Response) {
 			m.changeTool(call, journal.ToolInterrupted, interruptedResult, nil)
 		}
 	}
+	if l.Stage == view.NoTurn {
+		return
+	}
+	ended := &journal.TurnEnded{Loop: l.ID, Response: response}
+	if l.Stage == view.CallingModel || l.Lost > 0 {
+		text, usage := m.soFar(ModelCallOf(l))
+		if ended.Usage = clampUsage(usage); !blank(text) {
+			ended.Cut = text + CutMark
+		}
+	}
 	if l.Stage == view.CallingModel {
 		m.drop(ModelCallOf(l))
 	}
-	if l.Stage != view.NoTurn {
-		m.emit(&journal.TurnEnded{Loop: l.ID, Response: response})
-	}
+	m.emit(ended)
 }
 
 func (m *Machine) mute(l *view.Loop) {

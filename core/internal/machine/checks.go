@@ -7,6 +7,7 @@ import (
 
 	"github.com/rigdeck/rigdeck/core/identity"
 	"github.com/rigdeck/rigdeck/core/session/journal"
+	"github.com/rigdeck/rigdeck/core/session/trace"
 	"github.com/rigdeck/rigdeck/core/session/view"
 	"github.com/rigdeck/rigdeck/internal/plain"
 )
@@ -19,7 +20,7 @@ const MaxMessageBytes = 1 << 20
 // parent, which is nil for the user. malformed is why the arguments could not be
 // read, if they could not.
 func checkAsker(s *view.State, r *journal.Request, malformed error) (*view.Loop, *journal.SessionError) {
-	if s.Phase == view.Closed || s.Phase == view.Closing && isMessage(r) {
+	if s.Phase == view.Closed || s.Phase == view.Closing && isMessage(r) && (!s.Suspending() || r.By != journal.ByModel) {
 		return nil, ErrClosing()
 	}
 	if r.By == journal.ByUser {
@@ -130,7 +131,7 @@ func checkTarget(s *view.State, parent *view.Loop, r *journal.Request) (*view.Lo
 	switch {
 	case target == nil || target.Parent != parent:
 		return nil, refuse(journal.SessionLoopNotOwned, "%s is not a child of %s", quote(r.Target), r.Parent)
-	case target.Closed() && (r.Action == journal.ActionSend || r.Action == journal.ActionInterrupt):
+	case target.State() == journal.LoopStopped && r.Action == journal.ActionSend, target.Closed() && r.Action == journal.ActionInterrupt:
 		return nil, closedError(target)
 	case r.Action.CarriesMessage() && target.Queued >= s.Rig.Limits.Queue:
 		return nil, exceed(journal.SessionQueueFull, "", target.Queued, s.Rig.Limits.Queue, "%s has %d of %d messages queued", target.ID)
@@ -144,17 +145,28 @@ func checkModelCall(s *view.State, l *view.Loop) *journal.SessionError {
 	switch limits := &s.Rig.Limits; {
 	case l.Lost > 0:
 		return nil // the call passed before the crash, and is only made again
-	case s.Steps(l) >= limits.Steps:
-		return exceed(journal.SessionStepLimitExceeded, "", s.Steps(l), limits.Steps, "%s has made %d of %d model calls", l.ID)
+	case s.Steps(l) >= s.StepLimit(l):
+		return exceed(journal.SessionStepLimitExceeded, "", s.Steps(l), s.StepLimit(l), "%s has made %d of %d model calls", l.ID)
 	case limits.Tokens > 0 && s.Tokens >= limits.Tokens:
 		return exceed(journal.SessionBudgetExceeded, journal.ScopeSession, s.Tokens, limits.Tokens, spent, "the session")
+	case limits.Cost > 0 && s.Spend.Dollars >= limits.Cost:
+		return overspent(journal.ScopeSession, s.Spend.Dollars, limits.Cost, "the session")
 	}
 	for owner := l; owner != nil; owner = owner.Parent {
 		if budget := owner.Agent.Tokens; budget > 0 && owner.Tokens >= budget {
 			return exceed(journal.SessionBudgetExceeded, journal.ScopeLoop, owner.Tokens, budget, spent, owner.ID)
 		}
+		if budget := owner.Agent.Cost; budget > 0 && owner.Spend.Dollars >= budget {
+			return overspent(journal.ScopeLoop, owner.Spend.Dollars, budget, owner.ID)
+		}
 	}
 	return nil
+}
+
+func overspent(scope journal.Scope, spent, limit float64, owner identity.LoopID) *journal.SessionError {
+	return &journal.SessionError{
+		Kind: journal.SessionBudgetExceeded, Scope: scope, Detail: fmt.Sprintf("%s has spent %s of %s", owner, trace.Dollars(spent), trace.Dollars(limit)),
+	}
 }
 
 // takesNumber reports whether a refused request counts as a message.

@@ -69,6 +69,9 @@ func After(start, delay time.Duration) time.Duration {
 
 // IsOpen reports whether the machine still wants the job done.
 func (m *Machine) IsOpen(job Job) bool {
+	if m.state.Phase == view.Closed {
+		return false
+	}
 	switch s := m.state; job.Kind {
 	case ModelJob:
 		return job.Loop.Stage == view.CallingModel && job.Loop.StageSeq == job.ID

@@ -66,6 +66,9 @@ func (m *Machine) Restore(how Restoration) error {
 			m.changeTool(job.Call, journal.ToolRunning, "", nil)
 		}
 	}
+	for _, l := range s.Loops {
+		m.release(l) // those that a suspension has held
+	}
 	m.settle()
 	return nil
 }
@@ -100,7 +103,7 @@ func (m *Machine) SetLimits(limits journal.Limits) *journal.SessionError {
 }
 
 func (m *Machine) changeLimits(limits journal.Limits) *journal.SessionError {
-	if limits = limits.Over(m.state.Limits()); slices.ContainsFunc(limits.List(), func(l journal.Limit) bool { return l.Value < 0 }) {
+	if limits = limits.Over(m.state.Limits()); slices.ContainsFunc(limits.List(), func(l journal.Limit) bool { return !l.Valid() }) {
 		return refuse(journal.SessionInvalidRequest, "a limit is negative")
 	}
 	if limits != m.state.Limits() {
@@ -112,16 +115,48 @@ func (m *Machine) changeLimits(limits journal.Limits) *journal.SessionError {
 // Shutdown is the input that refuses new messages from now on, and gives
 // accepted work the grace to finish. With no grace it interrupts what is left at
 // once, also of a shutdown that has already begun.
-func (m *Machine) Shutdown(grace time.Duration) {
+func (m *Machine) Shutdown(grace time.Duration) { m.shutDown(grace, false) }
+
+// Suspend is Shutdown for a session that is to be restored. No more calls begin, those in
+// flight have the grace to finish, and all other work stays as it is.
+func (m *Machine) Suspend(grace time.Duration) { m.shutDown(grace, !m.state.Idle()) }
+
+func (m *Machine) shutDown(grace time.Duration, suspend bool) {
 	s := m.state
 	if s.Phase == view.Open {
-		m.emit(&journal.ShutdownBegan{Grace: max(grace, 0)})
+		m.emit(&journal.ShutdownBegan{Grace: max(grace, 0), Suspend: suspend})
 		m.begin(GraceOf(s))
 	}
 	if s.Phase == view.Closing && grace <= 0 {
-		m.interruptAll()
+		m.endGrace()
 	}
 	m.settle()
+}
+
+func (m *Machine) endGrace() {
+	if m.state.Suspending() {
+		m.closeSession()
+		return
+	}
+	for _, primer := range m.state.Primers() {
+		m.interrupt(primer)
+	}
+}
+
+func (m *Machine) closeSession() {
+	s := m.state
+	m.drop(GraceOf(s))
+	if !s.Idle() {
+		for _, job := range Jobs(s) {
+			// A script says once what a call used, however often it was made.
+			if job.Kind == ModelJob && !s.Epoch.IsZero() {
+				_, usage := m.soFar(job)
+				m.emit(&journal.ModelRetried{Loop: job.Loop.ID, Reason: "when the session is restored", Usage: clampUsage(usage)})
+			}
+			m.drop(job)
+		}
+	}
+	m.emit(&journal.SessionClosed{})
 }
 
 // BeginStep records that a scenario's next step begins. What the step does

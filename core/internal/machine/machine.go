@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/rigdeck/rigdeck/core/loop"
 	"github.com/rigdeck/rigdeck/core/session/journal"
 	"github.com/rigdeck/rigdeck/core/session/view"
 )
@@ -18,6 +19,7 @@ import (
 // is read from the State for anyone else, until the Output's events are durable.
 type Machine struct {
 	state *view.State
+	soFar SoFar
 	now   time.Duration
 	out   Output
 	// affected holds the loops that the current input may have given work. They
@@ -30,7 +32,7 @@ type Machine struct {
 type Output struct {
 	Events []journal.Event
 	// Started holds the jobs to begin. One may have been dropped since, so ask
-	// State.IsOpen first.
+	// Machine.IsOpen first.
 	Started []Job
 	// Dropped holds the jobs whose results are no longer wanted.
 	Dropped []journal.Seq
@@ -38,8 +40,14 @@ type Output struct {
 	Answered []*view.Message
 }
 
+// SoFar returns the text and the usage that a model call has had so far. The machine asks
+// when it cancels one, since that belongs in the same decision.
+type SoFar func(Job) (text string, usage loop.Usage)
+
 // New returns a machine that goes on from state, which it now owns.
-func New(state *view.State) *Machine { return &Machine{state: state, now: state.Now} }
+func New(state *view.State, soFar SoFar) *Machine {
+	return &Machine{state: state, soFar: soFar, now: state.Now}
+}
 
 // State returns the state after every input so far.
 func (m *Machine) State() *view.State { return m.state }
@@ -98,8 +106,7 @@ func (m *Machine) settle() {
 		m.grantSlots()
 	}
 	m.affected = reuse(m.affected)
-	if s.Phase == view.Closing && s.Idle() {
-		m.drop(GraceOf(s))
-		m.emit(&journal.SessionClosed{})
+	if s.Phase == view.Closing && s.Idle() || s.Suspending() && s.InFlight == 0 && s.Running == 0 {
+		m.closeSession()
 	}
 }

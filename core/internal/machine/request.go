@@ -82,7 +82,7 @@ func (m *Machine) nextMessageID() identity.MessageID {
 
 // arrival returns the delivery of a message that is admitted to l now.
 func arrival(l *view.Loop) journal.Delivery {
-	if l.State() == journal.LoopIdle {
+	if l.State() == journal.LoopIdle || l.Closed() {
 		return journal.DeliveryAccepted
 	}
 	return journal.DeliveryQueued
@@ -112,13 +112,13 @@ func (m *Machine) control(r journal.Request, parent, target *view.Loop) Answer {
 	case r.Action == journal.ActionStatus:
 		result.Children, result.Truncated = status(parent, target)
 		told = subagent.Outcome{Children: result.Children, Truncated: result.Truncated}
-	case target.Closed():
-		told.State = target.State()
 	case r.Action == journal.ActionStop:
 		told.State = journal.LoopStopped
 	}
 	m.emit(&journal.RequestAdmitted{Request: journal.Request{Action: r.Action, By: r.By, Parent: r.Parent, Target: r.Target}, Told: tell(&r, told)})
-	if r.Action == journal.ActionStop {
+	if r.Action == journal.ActionStop && target.State() == journal.LoopFailed {
+		m.emit(&journal.LoopClosed{Loop: target.ID, State: journal.LoopStopped})
+	} else if r.Action == journal.ActionStop {
 		m.stop(target)
 	} else if r.Action != journal.ActionStatus {
 		m.interrupt(target)
@@ -132,9 +132,13 @@ func status(parent, only *view.Loop) (children []report.Child, truncated bool) {
 	if only != nil {
 		listed = []*view.Loop{only}
 	}
+	answered := map[*view.Loop]bool{}
+	for _, handBack := range parent.HandBacks {
+		answered[handBack.To] = true
+	}
 	children = make([]report.Child, len(listed))
 	for i, child := range listed {
-		children[i] = report.Child{ID: child.ID, State: child.State(), Queued: child.Queued}
+		children[i] = report.Child{ID: child.ID, State: child.State(), Queued: child.Queued, AnswerWaiting: answered[child]}
 	}
 	return children, only == nil && len(parent.Children) > MaxStatus
 }

@@ -30,6 +30,7 @@ import (
 //
 //	> STEP               a scenario's step, as in a file; no clock runs by itself
 //	> LOOP replies ENTRY ends the loop's model call with a script's entry
+//	> streamed {say, tokens} is what any model call has had by the time that it is cancelled
 //	> tool N returns TEXT, or fails TEXT
 //	> restore under RIG  is a restart under another rig
 //	> show loops, show messages, or show LOOP for what its model has been given
@@ -72,11 +73,13 @@ type transcript struct {
 	// verified is folded from the events, each of which Verify must accept.
 	verified *view.State
 	events   []journal.Event
+	streamed scenario.Cancelled
 	out      strings.Builder
 }
 
 func newTranscript(t *testing.T) *transcript {
-	r := &transcript{T: t, machine: machine.New(new(view.State)), verified: new(view.State)}
+	r := &transcript{T: t, verified: new(view.State)}
+	r.machine = machine.New(new(view.State), r.soFar)
 	r.machine.Start(journal.SessionStarted{Rig: must(must(rigfile.Read("testdata/team.yaml"))(t).Rig.Describe())(t)})
 	r.report()
 	r.out.Reset()
@@ -102,16 +105,26 @@ func (r *transcript) play(input string) {
 		how, text, _ := strings.Cut(words[2], " ")
 		call := m.State().Tool(identity.ToolID(must(strconv.Atoi(words[1]))(r.T)))
 		m.ToolReturned(machine.JobOf(call), text, how == "fails")
+	case words[0] == "streamed":
+		r.streamed = r.entry("{hang: true, if_cancelled: " + strings.TrimPrefix(input, "streamed") + "}").IfCancelled
 	case words[1] == "replies":
-		r.reply(m.State().Loop(identity.LoopID(words[0])), r.parse("{rig: {primers: a, loops: {a: }}, script: {a: [%s]}}", words[2]).Script["a"][0])
+		r.reply(m.State().Loop(identity.LoopID(words[0])), r.entry(words[2]))
 	default:
 		r.step(r.parse("{rig: {primers: [lead, simple, careful, worker], loops: {lead: , simple: , careful: , worker: }}, steps: [{%s}]}", input).Steps[0])
 	}
 	r.report()
 }
 
+func (r *transcript) entry(text string) scenario.Entry {
+	return r.parse("{rig: {primers: a, loops: {a: }}, script: {a: [%s]}}", text).Script["a"][0]
+}
+
+func (r *transcript) soFar(machine.Job) (string, loop.Usage) {
+	return r.streamed.Say, loop.Usage{Output: r.streamed.Tokens}
+}
+
 func (r *transcript) reply(l *view.Loop, entry scenario.Entry) {
-	reply := loop.Reply{Text: entry.Say, Truncated: entry.Truncated, Usage: loop.Usage{Output: entry.Tokens}}
+	reply := loop.Reply{Text: entry.Say, Truncated: entry.Truncated, Usage: loop.Usage{Output: entry.Tokens, Cost: entry.Cost, Priced: entry.Cost > 0}}
 	for _, call := range entry.Calls {
 		written := loop.ToolCall{Name: call.Tool, Arguments: []byte(call.Args)}
 		if call.Request != nil {
@@ -139,7 +152,11 @@ func (r *transcript) step(step scenario.Step) {
 			r.Fatal(refusal)
 		}
 	case scenario.OpShutdown:
-		m.Shutdown(step.Duration)
+		if step.Suspend {
+			m.Suspend(step.Duration)
+		} else {
+			m.Shutdown(step.Duration)
+		}
 	case scenario.OpRestart:
 		r.now += step.Duration
 		r.restart(nil)
@@ -168,7 +185,7 @@ func (r *transcript) restart(rig *journal.Rig) {
 	for _, event := range r.events {
 		must(0, state.Apply(event))(r.T)
 	}
-	r.machine = machine.New(state)
+	r.machine = machine.New(state, r.soFar)
 	if err := r.machine.At(r.now).Restore(machine.Restoration{Rig: rig}); err != nil {
 		r.printf("(refused) %s", strings.Split(err.Error(), ";")[0])
 	}
@@ -187,7 +204,7 @@ func (r *transcript) report() {
 	for _, job := range slices.DeleteFunc(out.Started, func(job machine.Job) bool { return !r.machine.IsOpen(job) }) {
 		switch job.Kind {
 		case machine.ModelJob:
-			r.printf("(call the model of %s)", job.Loop.ID)
+			r.printf("(call the model of %s%s)", job.Loop.ID, map[bool]string{true: ", for an answer only"}[job.Loop.MustAnswer])
 		case machine.ToolJob:
 			r.printf("(run tool %d)", job.Call.Tool)
 		}
@@ -196,6 +213,9 @@ func (r *transcript) report() {
 		answer := machine.AnswerTo(message)
 		if answer.Err != nil {
 			answer.Text = string(answer.Err.Kind)
+		}
+		if answer.Partial != "" {
+			answer.Text += fmt.Sprintf(", with the partial %q", answer.Partial)
 		}
 		r.printf("(answer the caller of %v) %s", answer.Message, answer.Text)
 	}

@@ -3,6 +3,7 @@ package machine
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/rigdeck/rigdeck/core/identity"
 	"github.com/rigdeck/rigdeck/core/internal/subagent"
@@ -30,12 +31,16 @@ func mustHold(l *view.Loop) bool {
 	return l.Parent != nil && l.Current != nil && (l.Outstanding > 0 || l.Wakes)
 }
 
-func slotFree(s *view.State) bool { return s.InFlight < s.Rig.Limits.Parallel }
+func slotFree(s *view.State) bool { return s.InFlight < s.Rig.Limits.Parallel && !s.Suspended() }
 
 // clampUsage keeps a faulty client from refunding or overflowing a budget.
 func clampUsage(usage loop.Usage) loop.Usage {
 	clamp := func(tokens int64) int64 { return min(max(tokens, 0), view.MaxTokens) }
-	return loop.Usage{Input: clamp(usage.Input), Output: clamp(usage.Output), Cached: clamp(usage.Cached)}
+	usage.Input, usage.Output, usage.Cached, usage.CacheWrite = clamp(usage.Input), clamp(usage.Output), clamp(usage.Cached), clamp(usage.CacheWrite)
+	if sound := usage.Cost >= 0 && usage.Cost <= view.MaxTokens; !sound {
+		usage.Cost, usage.Priced = 0, false
+	}
+	return usage
 }
 
 // advance starts l's next turn or model call, if it has one to start.
@@ -66,8 +71,29 @@ func (m *Machine) callModel(l *view.Loop) {
 		m.failTurn(l, failure)
 		return
 	}
-	m.emit(&journal.ModelCalled{Loop: l.ID, Delivers: l.Undelivered()})
+	called := &journal.ModelCalled{Loop: l.ID, Delivers: l.Undelivered(), MustAnswer: isLastStep(m.state, l)}
+	if l.Lost == 0 {
+		called.Note = noteFor(l, called)
+	}
+	m.emit(called)
 	m.begin(ModelCallOf(l))
+}
+
+// Retried is the input for a model call that its client is about to make again.
+func (m *Machine) Retried(job Job, reason string) {
+	if m.IsOpen(job) {
+		m.emit(&journal.ModelRetried{Loop: job.Loop.ID, Reason: reason})
+	}
+}
+
+// Shortened is the input for a model call whose history had to be shortened. The call
+// begins again.
+func (m *Machine) Shortened(job Job, shortened journal.HistoryShortened) {
+	if m.IsOpen(job) {
+		shortened.Loop, shortened.Usage = job.Loop.ID, clampUsage(shortened.Usage)
+		m.emit(&shortened)
+		m.begin(job)
+	}
 }
 
 // Replied is the input for a model's reply. The machine keeps reply.Calls.
@@ -95,7 +121,7 @@ func (m *Machine) replied(job Job, reply loop.Reply, ordered bool) {
 		m.completeTurn(l, reply)
 	}
 	for call := l.NextCall(); call != nil; call = l.NextCall() {
-		if ordered && l.Writing > 0 {
+		if ordered && mustWait(m.state, call) {
 			m.emit(&journal.CallHeld{Loop: l.ID})
 		}
 		if call.Name == loop.SubagentTool {
@@ -123,7 +149,11 @@ func (m *Machine) ModelFailed(job Job, cause string, origin error, usage loop.Us
 
 func (m *Machine) completeTurn(l *view.Loop, reply loop.Reply) {
 	holding := mustHold(l)
-	m.emit(&journal.TurnEnded{Loop: l.ID, Response: journal.ResponseCompleted, Holding: holding})
+	ended := &journal.TurnEnded{Loop: l.ID, Response: journal.ResponseCompleted, Holding: holding}
+	if holding {
+		ended.Note = holdingNote
+	}
+	m.emit(ended)
 	if holding || l.Current == nil {
 		return
 	}
@@ -136,7 +166,7 @@ func (m *Machine) completeTurn(l *view.Loop, reply loop.Reply) {
 	})
 }
 
-// failTurn closes a child with its subtree. A primer loses only its message.
+// failTurn leaves a child failed, and stops its subtree. A primer loses only its message.
 func (m *Machine) failTurn(l *view.Loop, failure *journal.SessionError) {
 	m.emit(&journal.TurnEnded{Loop: l.ID, Response: journal.ResponseFailed, Error: failure})
 	outcome := journal.MessageEnded{Response: journal.ResponseFailed, Error: failure}
@@ -158,10 +188,19 @@ func (m *Machine) failTurn(l *view.Loop, failure *journal.SessionError) {
 func (m *Machine) endMessage(message *view.Message, outcome journal.MessageEnded) {
 	outcome.Message, outcome.Loop = message.ID, message.To.ID
 	outcome.Delivery, outcome.Path = message.EndedDelivery(), message.Path
+	current := message.To.Current == message
+	if current && blank(outcome.Text) {
+		outcome.Partial = partial(message.To.Said, m.state.Rig.Limits.ResponseBytes)
+	}
 	if message.Path != journal.PathCaller {
 		ended := *message
 		ended.Delivery, ended.Response, ended.Answer, ended.Truncated, ended.Cause = outcome.Delivery, outcome.Response, outcome.Text, outcome.Truncated, outcome.Error
-		outcome.Told = AnswerTo(&ended).forModel().Told(message.Path)
+		ended.Partial = outcome.Partial
+		told := AnswerTo(&ended).forModel()
+		if outcome.Response == journal.ResponseCompleted && message.To.MustAnswer {
+			told.Detail = cutShortDetail
+		}
+		outcome.Told = told.Told(message.Path)
 	}
 	m.emit(&outcome)
 	if message.Timeout > 0 {
@@ -172,6 +211,16 @@ func (m *Machine) endMessage(message *view.Message, outcome journal.MessageEnded
 	} else {
 		m.affect(message.From)
 	}
+}
+
+// partial joins what a child has said, and keeps the newest that fits.
+func partial(said []string, most int) string {
+	const separator = "\n\n"
+	first := len(said)
+	for size := 0; first > 0 && size < most; size += len(said[first]) + len(separator) {
+		first--
+	}
+	return plain.Suffix(strings.Join(said[first:], separator), most)
 }
 
 func (m *Machine) endAllMessages(l *view.Loop, outcome journal.MessageEnded) {

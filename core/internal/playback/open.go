@@ -150,7 +150,7 @@ func (p *Player) resume(ctx context.Context, how Resumption, options Options) er
 	}
 	p.followsUp = p.Prompted() && p.Ended() && !state.Idle()
 	changed := how.Rig != nil || how.Limits != journal.Limits{}
-	finished := state.Phase == view.Closed && state.Verdict != nil
+	finished := state.Phase == view.Closed && state.Verdict != nil && (state.Idle() || !state.Live)
 	switch {
 	case finished && !how.Reopen && !changed:
 		options.Live = nil

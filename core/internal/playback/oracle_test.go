@@ -89,7 +89,7 @@ func (o *oracle) see(event journal.Event) {
 	case *journal.ModelFailed:
 		o.tokens[e.Loop] += e.Usage.Total()
 	case *journal.TurnEnded:
-		o.calling[e.Loop] = false
+		o.tokens[e.Loop], o.calling[e.Loop] = o.tokens[e.Loop]+e.Usage.Total(), false
 	case *journal.ToolChanged:
 		if e.Outcome == journal.ToolRunning {
 			o.require(!o.started[e.Tool] || e.Name == "read_file", "only a read runs twice")

@@ -132,11 +132,11 @@ func (p *Player) crashDue() bool {
 // crash is a pinned crash, which the operator outlives: a wait goes on, and a
 // shutdown is asked for again with what is left of its grace.
 func (p *Player) crash(ctx context.Context) error {
-	closing, grace := p.State().Phase == view.Closing, machine.GraceOf(p.State()).Due-p.Now()
+	closing, suspend, grace := p.State().Phase == view.Closing, p.State().Suspending(), machine.GraceOf(p.State()).Due-p.Now()
 	if err := p.driver.Crash(ctx, machine.Restoration{CallersWait: true}, 0); err != nil || !closing {
 		return err
 	}
-	return p.driver.Do(func(m *machine.Machine) { m.Shutdown(grace) })
+	return p.driver.Do(func(m *machine.Machine) { shutDown(m, grace, suspend) })
 }
 
 func (p *Player) endRun(failure string) error {
@@ -144,8 +144,8 @@ func (p *Player) endRun(failure string) error {
 }
 
 // Shutdown returns once the session has closed.
-func (p *Player) Shutdown(ctx context.Context, grace time.Duration) error {
-	err := p.driver.Do(func(m *machine.Machine) { m.Shutdown(grace) })
+func (p *Player) Shutdown(ctx context.Context, grace time.Duration, suspend bool) error {
+	err := p.driver.Do(func(m *machine.Machine) { shutDown(m, grace, suspend) })
 	for err == nil && p.State().Phase == view.Closing {
 		if ctx.Err() != nil {
 			return p.driver.Do(func(m *machine.Machine) { m.Shutdown(0) })

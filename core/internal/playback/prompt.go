@@ -40,6 +40,8 @@ func (p *Player) promptFailure() string {
 		return fmt.Sprintf("the last turn of %s was %s", last.Loop, last.Response)
 	case last.Truncated:
 		return fmt.Sprintf("the answer of %s was cut off at the model's output limit; raise the model's max_tokens", last.Loop)
+	case p.State().Live && p.State().Loop(last.Loop).MustAnswer:
+		return fmt.Sprintf("the answer of %s was cut short: it had used all its steps", last.Loop)
 	case strings.TrimSpace(last.Text) == "":
 		return fmt.Sprintf("the answer of %s is blank", last.Loop)
 	case p.everyChildFailed():

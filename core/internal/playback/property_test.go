@@ -113,7 +113,11 @@ func aim(t *rapid.T, step scenario.Step, state *view.State) scenario.Step {
 // settle lets all work finish, answering what only an operator can.
 func (r *trial) settle() {
 	for {
-		r.runUntil(machine.Forever)
+		if r.runUntil(machine.Forever); r.player.State().Suspended() {
+			_, err := r.player.Act(context.Background(), scenario.Step{Op: scenario.OpRestart})
+			r.must(err)
+			continue
+		}
 		jobs := machine.Jobs(r.player.State())
 		if len(jobs) == 0 {
 			break

@@ -40,9 +40,14 @@ func (p *Player) perform(m *machine.Machine, step scenario.Step) machine.Answer 
 	case scenario.OpApprove, scenario.OpDeny:
 		return machine.Answer{Err: answer(m, &step)}
 	case scenario.OpLimits:
+		if p.live != nil {
+			if err := p.live.CheckPrices(step.Limits); err != nil {
+				return machine.Answer{Err: invalid("%v", err)}
+			}
+		}
 		return machine.Answer{Err: m.SetLimits(step.Limits)}
 	case scenario.OpShutdown:
-		m.Shutdown(step.Duration)
+		shutDown(m, step.Duration, step.Suspend)
 	case scenario.OpAbandon:
 		message := m.State().Message(step.Message)
 		if message == nil || !message.Pending() || message.Path != journal.PathCaller {
@@ -54,6 +59,14 @@ func (p *Player) perform(m *machine.Machine, step scenario.Step) machine.Answer 
 		return m.Request(*step.Request)
 	}
 	return machine.Answer{}
+}
+
+func shutDown(m *machine.Machine, grace time.Duration, suspend bool) {
+	if suspend {
+		m.Suspend(grace)
+	} else {
+		m.Shutdown(grace)
+	}
 }
 
 func answer(m *machine.Machine, step *scenario.Step) *journal.SessionError {
@@ -126,7 +139,7 @@ func (p *Player) restart(ctx context.Context, step *scenario.Step) error {
 // end judges the current step by its result.
 func (p *Player) end(m *machine.Machine, result machine.Answer) {
 	outcome := journal.StepOutcome{
-		Child: result.Child, Delivery: result.Delivery, Response: result.Response, Text: result.Text, Truncated: result.Truncated,
+		Child: result.Child, Delivery: result.Delivery, Response: result.Response, Text: result.Text, Partial: result.Partial, Truncated: result.Truncated,
 	}
 	if result.Err != nil {
 		outcome.Error, outcome.Scope = result.Err.Kind, result.Err.Scope

@@ -112,8 +112,12 @@ func (s *Script) entry(l *view.Loop, nth int) *entry {
 	return &unscripted
 }
 
+func usage(tokens int64, cost float64) loop.Usage {
+	return loop.Usage{Output: tokens, Cost: cost, Priced: cost > 0}
+}
+
 func (e *entry) reply() loop.Reply {
-	reply := loop.Reply{Text: e.Say, Usage: loop.Usage{Output: e.Tokens}, Truncated: e.Truncated}
+	reply := loop.Reply{Text: e.Say, Usage: usage(e.Tokens, e.Cost), Truncated: e.Truncated}
 	reply.Calls = slices.Grow(reply.Calls, e.calls.length())
 	for i, c := range e.calls.items {
 		for len(reply.Calls) < e.calls.ends[i] {

@@ -77,6 +77,12 @@ func (w *World) Input(m *machine.Machine) { m.At(w.now) }
 // Drop implements driver.World.
 func (w *World) Drop(job journal.Seq) { w.agenda.Remove(job) }
 
+// SoFar implements driver.World.
+func (w *World) SoFar(job machine.Job) (string, loop.Usage) {
+	cancelled := w.script.entry(job.Loop, job.Loop.ModelCalls).IfCancelled
+	return cancelled.Say, usage(cancelled.Tokens, cancelled.Cost)
+}
+
 // Busy implements driver.World.
 func (w *World) Busy() bool { return w.agenda.First() != nil }
 
@@ -157,7 +163,7 @@ func (e ending) feed(m *machine.Machine, job machine.Job) {
 	switch job.Kind {
 	case machine.ModelJob:
 		if cause := e.failure(e.entry.Fail); cause != "" {
-			m.ModelFailed(job, cause, nil, loop.Usage{Output: e.entry.Tokens})
+			m.ModelFailed(job, cause, nil, usage(e.entry.Tokens, e.entry.Cost))
 		} else if e.entry.Unordered {
 			m.RepliedUnordered(job, e.entry.reply())
 		} else {

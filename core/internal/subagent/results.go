@@ -12,18 +12,20 @@ import (
 // Outcome is what a parent's model reads of a request. It is written as JSON so
 // that a child's text cannot pass for anything but a child's text.
 type Outcome struct {
-	Child     identity.LoopID    `json:"child,omitempty"`
-	State     journal.LoopState  `json:"state,omitempty"`
-	Children  []report.Child     `json:"children,omitzero"`
-	Message   identity.MessageID `json:"message,omitempty"`
-	Delivery  journal.Delivery   `json:"delivery,omitempty"`
-	Response  journal.Response   `json:"response,omitempty"`
-	Text      string             `json:"text,omitempty"`
-	Truncated bool               `json:"truncated,omitempty"`
-	Error     journal.ErrorKind  `json:"error,omitempty"`
-	Scope     journal.Scope      `json:"scope,omitempty"`
-	Detail    string             `json:"detail,omitempty"`
-	Instead   string             `json:"instead,omitempty"`
+	Child    identity.LoopID    `json:"child,omitempty"`
+	State    journal.LoopState  `json:"state,omitempty"`
+	Children []report.Child     `json:"children,omitzero"`
+	Message  identity.MessageID `json:"message,omitempty"`
+	Delivery journal.Delivery   `json:"delivery,omitempty"`
+	Response journal.Response   `json:"response,omitempty"`
+	Text     string             `json:"text,omitempty"`
+	// Unfinished is a message's partial, under a name that tells a model what it is.
+	Unfinished string            `json:"unfinished_work,omitempty"`
+	Truncated  bool              `json:"truncated,omitempty"`
+	Error      journal.ErrorKind `json:"error,omitempty"`
+	Scope      journal.Scope     `json:"scope,omitempty"`
+	Detail     string            `json:"detail,omitempty"`
+	Instead    string            `json:"instead,omitempty"`
 }
 
 // WithError adds a refusal or failure, and what the model can do instead.
@@ -58,7 +60,7 @@ var advice = map[journal.ErrorKind]string{
 	journal.SessionLoopNotOwned:      "Name a child that you started; status lists them.",
 	journal.SessionQueueFull:         "Send again once the child has answered, or interrupt it.",
 	journal.SessionAuthorityExceeded: "Do without this tool, and say what you could not do.",
-	journal.SessionChildFailed:       "That child is closed. Start another, or do the work yourself.",
+	journal.SessionChildFailed:       "That child keeps its history: send it a message to go on, start another, or do the work yourself.",
 	journal.SessionCanceled:          "There will be no response to that message. Ask again, or go on without it.",
 }
 

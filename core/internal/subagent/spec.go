@@ -6,11 +6,13 @@ package subagent
 import (
 	"encoding/json"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
 	"github.com/rigdeck/rigdeck/core/loop"
 	"github.com/rigdeck/rigdeck/core/session/journal"
+	"github.com/rigdeck/rigdeck/internal/plain"
 )
 
 type schema struct {
@@ -62,10 +64,25 @@ func Spec(parent *journal.Definition, delegates []*journal.Definition) loop.Tool
 	return loop.ToolSpec{Name: loop.SubagentTool, Description: help, Schema: json.RawMessage(encode(arguments))}
 }
 
+// catalogBytes is shared by the descriptions of a loop's delegates and their modes, which
+// are sent with every one of its model calls.
+const catalogBytes = 16 << 10
+
 func describe(delegates []*journal.Definition) (names, modes []string, catalog string) {
 	var lines strings.Builder
+	var lengths []int
+	for _, delegate := range delegates {
+		lengths = append(lengths, len(delegate.Description))
+		for _, mode := range delegate.Modes[1:] {
+			lengths = append(lengths, len(mode.Description))
+		}
+	}
+	most := longestThatFits(lengths, catalogBytes)
 	entry := func(label, description string) {
 		lines.WriteString(label)
+		if len(description) > most {
+			description = plain.Prefix(description, most) + "…"
+		}
 		if description != "" {
 			lines.WriteString(": " + description)
 		}
@@ -81,3 +98,18 @@ func describe(delegates []*journal.Definition) (names, modes []string, catalog s
 	slices.Sort(modes)
 	return names, slices.Compact(modes), lines.String()
 }
+
+// longestThatFits returns the length to which texts must be cut to take that much room together.
+func longestThatFits(lengths []int, room int) int {
+	slices.Sort(lengths)
+	for i, length := range lengths {
+		if share := room / (len(lengths) - i); length > share {
+			return share
+		}
+		room -= length
+	}
+	return math.MaxInt
+}
+
+// ChildNote follows the instructions of every child.
+const ChildNote = "You work for another agent, which sees only your last reply. Put all that it needs to know in that one reply."

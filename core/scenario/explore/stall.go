@@ -47,6 +47,9 @@ func waits(state *view.State) iter.Seq2[wait, *view.Loop] {
 
 // stall judges a session that has work left and nothing scheduled.
 func (r *run) stall(state *view.State) *fault {
+	if state.Suspended() && state.Phase == view.Closed {
+		return nil // its work is left for a restore
+	}
 	for _, job := range machine.Jobs(state) {
 		if job.Kind == machine.DeadlineJob || job.Kind == machine.GraceJob {
 			reason := fmt.Sprintf("session: broken rule: the timer that event %d set is scheduled until it ends", job.ID)

@@ -182,7 +182,13 @@ func (p *Player) LostMessages() []string { return p.inner.LostMessages() }
 // Shutdown gives accepted work the grace to finish, and interrupts what is left then,
 // or when ctx ends.
 func (p *Player) Shutdown(ctx context.Context, grace time.Duration) error {
-	return p.inner.Shutdown(ctx, grace)
+	return p.inner.Shutdown(ctx, grace, false)
+}
+
+// Suspend begins no more calls, gives those in flight the grace to finish, and leaves all
+// other work for Resume.
+func (p *Player) Suspend(ctx context.Context, grace time.Duration) error {
+	return p.inner.Shutdown(ctx, grace, true)
 }
 
 // Close lets go of the session. One that was not shut down keeps its work in flight, for Resume.

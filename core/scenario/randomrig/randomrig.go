@@ -82,6 +82,8 @@ func (d *drawer) drawRig() {
 		}
 		if d.oneIn("budget", 6) {
 			l.Tokens = 250
+		} else if d.oneIn("other budgets", 8) {
+			l.Cost, l.Steps = 0.25, 3
 		}
 		if d.oneIn("mode", 3) {
 			l.Modes = []scenario.Mode{{Name: "review", Tools: tools[1:2]}}
@@ -100,13 +102,14 @@ func (d *drawer) limits() journal.Limits {
 
 func (d *drawer) entry(l scenario.Loop) scenario.Entry {
 	e := scenario.Entry{Tokens: pick[int64](d, "tokens", 0, 100), Timing: scenario.Timing{After: scenario.Range{Low: d.duration("after")}}}
+	e.Cost = float64(e.Tokens) / 1000
 	switch pick(d, "entry", "calls", "say", "calls", "say", "calls", "say", "calls", "fail", "hang") {
 	case "say":
 		e.Say = pick(d, "text", "done", "日本語のテキスト", "")
 	case "fail":
 		e.Fail = "overloaded"
 	case "hang":
-		return scenario.Entry{Timing: scenario.Timing{Hang: true}}
+		return scenario.Entry{Timing: scenario.Timing{Hang: true}, IfCancelled: pick(d, "so far", scenario.Cancelled{}, scenario.Cancelled{Say: "so far", Tokens: 100, Cost: 0.1})}
 	default:
 		for range 1 + d.upTo("calls", 3) {
 			e.Calls = append(e.Calls, d.call(l))
@@ -197,7 +200,7 @@ func (d *drawer) step() scenario.Step {
 	case scenario.OpLimits:
 		step.Limits = d.limits()
 	default:
-		step.Duration = d.duration("duration")
+		step.Duration, step.Suspend = d.duration("duration"), op == scenario.OpShutdown && d.oneIn("suspend", 2)
 	}
 	return step
 }

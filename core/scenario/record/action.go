@@ -38,7 +38,7 @@ func (r *recording) addInput(decision []journal.Event, first int) {
 	case *journal.SessionRestored:
 		act = r.restartAction(e, events)
 	case *journal.ShutdownBegan:
-		act = &action{step: scenario.Step{Op: scenario.OpShutdown}}
+		act = &action{step: scenario.Step{Op: scenario.OpShutdown, Suspend: e.Suspend}}
 	case *journal.ToolChanged:
 		act = r.approvalAction(e)
 	default:
@@ -203,6 +203,9 @@ const noTokenLimit = 1_000_000_000_000_000
 func changes(before, after journal.Limits) journal.Limits {
 	if after.Tokens == 0 && before.Tokens != 0 {
 		after.Tokens = noTokenLimit
+	}
+	if after.Cost == 0 && before.Cost != 0 {
+		after.Cost = noTokenLimit
 	}
 	return after.Without(before)
 }

@@ -51,7 +51,7 @@ func Compare(a, b []journal.Event) (Comparison, error) {
 	}
 	limitsB := stateB.Limits().List()
 	for i, limit := range stateA.Limits().List() {
-		c.Differences = appendCount(c.Differences, Limit, limit.Key, limit.Value, limitsB[i].Value)
+		c.Differences = appendCount(c.Differences, Limit, limit.Key, limit.Text(), limitsB[i].Text())
 	}
 	c.Differences = append(c.Differences, Outcomes(stateA.Report(), stateB.Report())...)
 	return c, nil
@@ -125,8 +125,10 @@ func comparableEvent(body journal.Body) journal.Body {
 		return &journal.RequestRefused{Message: e.Message, Request: comparableRequest(e.Request), Error: comparableError(e.Error)}
 	case *journal.MessageEnded:
 		ended := *e
-		ended.Error, ended.Told = comparableError(e.Error), ""
+		ended.Error, ended.Told, ended.Partial = comparableError(e.Error), "", ""
 		return &ended
+	case *journal.ModelCalled:
+		return &journal.ModelCalled{Loop: e.Loop, Delivers: e.Delivers}
 	case *journal.TurnEnded:
 		return &journal.TurnEnded{Loop: e.Loop, Response: e.Response, Holding: e.Holding, Error: comparableError(e.Error)}
 	case *journal.ModelFailed:

@@ -97,7 +97,7 @@ func TestTheShutdownThatClosesARunIsLeftOut(t *testing.T) {
 	player, err := playback.Start(ctx, parse(t, team+"steps: [submit: {message: Go, wait: false}]"), playback.Options{Store: store})
 	must(t, err)
 	must(t, player.Run(ctx))
-	must(t, player.Shutdown(ctx, 0))
+	must(t, player.Shutdown(ctx, 0, false))
 	requireLines(t, exported(t, journalOf(t, store, player.ID())), "{message: 1, to: planner, delivery: delivered, response: pending}")
 }
 

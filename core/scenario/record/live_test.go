@@ -51,6 +51,8 @@ func (a *actors) Infer(ctx context.Context, request loop.Request) (loop.Reply, e
 	}
 	entry := list[nth]
 	if entry.Hang {
+		request.Report(loop.Progress{Retry: "busy"})
+		request.Report(loop.Progress{Text: entry.IfCancelled.Say})
 		entry.After.Low = time.Hour
 	}
 	if err := pause(ctx, entry.After.Low+time.Duration((nth*3+len(request.Loop))%5-2)*337*time.Microsecond); err != nil {
@@ -100,6 +102,8 @@ func operate(s *session.Session, step scenario.Step, callers *sync.WaitGroup) {
 			_, _ = s.Controller(r.Parent).Execute(ctx, session.DelegateRequest{
 				Action: r.Action, Agent: r.Agent, Mode: r.Mode, Child: r.Target, Message: r.Text, NoWait: !r.Wait, Timeout: r.Timeout,
 			})
+		case step.Suspend:
+			_ = s.Suspend(ctx)
 		case step.Op == scenario.OpShutdown:
 			_ = s.Shutdown(ctx)
 		default:
@@ -130,6 +134,7 @@ func TestLiveSessionsOfAGoProgramReplayAlike(t *testing.T) {
 		s, manual := randomrig.Scenario(t), rapid.Bool().Draw(t, "manual approvals")
 		rapid.SyncTest(t, func(t *rapid.T) {
 			ctx, store, callers := context.Background(), persist.Memory(), new(sync.WaitGroup)
+			s.Rig.Models = map[string]scenario.Model{"default": {Model: loop.Model{Price: &loop.Price{Input: 1000, Output: 1000}}}}
 			described, err := s.Rig.Define(&actors{script: s.Script, calls: map[identity.LoopID]int{}})
 			must(t, err)
 			define := func(limits journal.Limits) *rig.Rig {

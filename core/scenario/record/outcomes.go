@@ -64,7 +64,8 @@ func word(value string) string {
 }
 
 var (
-	messageFields = append(slices.Clone(scenario.MessageFields),
+	// Sessions of format 1 have no partial, which their replays do.
+	messageFields = append(slices.DeleteFunc(slices.Clone(scenario.MessageFields), func(f scenario.Field[report.Message]) bool { return f.Key == "partial" }),
 		scenario.Field[report.Message]{Key: "message", Get: func(m report.Message) string { return m.Message }})
 	replyFields = []scenario.Field[report.Reply]{
 		{Key: "loop", Get: func(r report.Reply) string { return string(r.Loop) }},
@@ -80,7 +81,7 @@ var (
 func Outcomes(a, b report.Report) []Difference {
 	var refusals []Difference
 	for _, kind := range journal.RefusalKinds() {
-		refusals = appendCount(refusals, Refusals, string(kind), int64(a.Refusals[kind]), int64(b.Refusals[kind]))
+		refusals = appendCount(refusals, Refusals, string(kind), strconv.Itoa(a.Refusals[kind]), strconv.Itoa(b.Refusals[kind]))
 	}
 	return slices.Concat(refusals,
 		differences(Loop, scenario.LoopFields, a.Loops, b.Loops, func(_ int, l report.Loop) string { return string(l.ID) }),
@@ -90,11 +91,11 @@ func Outcomes(a, b report.Report) []Difference {
 	)
 }
 
-func appendCount(found []Difference, subject Subject, name string, a, b int64) []Difference {
+func appendCount(found []Difference, subject Subject, name, a, b string) []Difference {
 	if a == b {
 		return found
 	}
-	return append(found, Difference{Subject: subject, Name: name, Changes: []Change{{A: strconv.FormatInt(a, 10), B: strconv.FormatInt(b, 10)}}})
+	return append(found, Difference{Subject: subject, Name: name, Changes: []Change{{A: a, B: b}}})
 }
 
 func byNumber[Record any](i int, _ Record) string { return strconv.Itoa(i + 1) }

@@ -3,8 +3,12 @@ package record
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
+	"github.com/rigdeck/rigdeck/core/identity"
+	"github.com/rigdeck/rigdeck/core/internal/machine"
+	"github.com/rigdeck/rigdeck/core/loop"
 	"github.com/rigdeck/rigdeck/core/scenario"
 	"github.com/rigdeck/rigdeck/core/session/journal"
 	"github.com/rigdeck/rigdeck/core/session/report"
@@ -25,6 +29,8 @@ type recording struct {
 	// deadlines and ended are by message.
 	deadlines map[*view.Message]*timer
 	ended     map[*view.Message]int
+	// stopped holds the children that a stop has named.
+	stopped   map[identity.LoopID]bool
 	grace     *timer  // of the shutdown under way
 	undecided []*call // of the reply being read
 }
@@ -67,6 +73,18 @@ type modelCall struct {
 	job
 	entry scenario.Entry
 	calls []*call
+	// used is that of all its attempts, and of shortening its history.
+	used      loop.Usage
+	cancelled bool
+}
+
+func (m *modelCall) spend(usage loop.Usage) { m.used = usage.Plus(m.used) }
+
+func (r *recording) lastCall(id identity.LoopID) *modelCall {
+	if made := r.models[r.state.Loop(id)]; len(made) > 0 {
+		return made[len(made)-1]
+	}
+	return nil
 }
 
 type call struct {
@@ -84,7 +102,7 @@ const (
 func read(events []journal.Event) (*recording, error) {
 	r := &recording{
 		state: new(view.State), models: map[*view.Loop][]*modelCall{},
-		deadlines: map[*view.Message]*timer{}, ended: map[*view.Message]int{},
+		deadlines: map[*view.Message]*timer{}, ended: map[*view.Message]int{}, stopped: map[identity.LoopID]bool{},
 	}
 	for start, i := 0, 0; i < len(events); i++ {
 		if events[i].Final {
@@ -132,7 +150,7 @@ func (r *recording) noteUnordered(l *view.Loop) {
 // bookkeeping reports whether an event says nothing of what the loops did.
 func bookkeeping(event journal.Event) bool {
 	switch event.Body.(type) {
-	case *journal.StepBegan, *journal.StepEnded, *journal.RunEnded, *journal.SessionForked:
+	case *journal.StepBegan, *journal.StepEnded, *journal.RunEnded, *journal.SessionForked, *journal.ModelRetried, *journal.HistoryShortened, *journal.Skipped:
 		return true
 	default:
 	}
@@ -166,7 +184,11 @@ func (r *recording) observe(event journal.Event) (err error) {
 	case *journal.ModelReplied:
 		r.replied(r.state.Loop(e.Loop), e)
 	case *journal.ModelFailed:
-		r.endModelCall(r.state.Loop(e.Loop), scenario.Entry{Fail: cmp.Or(e.Cause, silentModel), Tokens: e.Usage.Total()})
+		r.endModelCall(r.state.Loop(e.Loop), scenario.Entry{Fail: cmp.Or(e.Cause, silentModel)}, e.Usage)
+	case *journal.ModelRetried:
+		r.lastCall(e.Loop).spend(e.Usage)
+	case *journal.HistoryShortened:
+		r.lastCall(e.Loop).spend(e.Usage)
 	case *journal.ToolChanged:
 		r.toolChanged(e)
 	case *journal.CallReleased:
@@ -176,12 +198,18 @@ func (r *recording) observe(event journal.Event) (err error) {
 	case *journal.MessageAdmitted:
 		r.admitted(r.state.Message(e.Message))
 	case *journal.RequestAdmitted:
+		r.stopped[e.Target] = r.stopped[e.Target] || e.Action == journal.ActionStop
 		r.decide(e.By)
 	case *journal.RequestRefused:
 		r.decide(e.By)
 	case *journal.MessageEnded:
 		r.messageEnded(r.state.Message(e.Message))
 	case *journal.TurnEnded:
+		if made := r.lastCall(e.Loop); made != nil && made.ended == 0 && !made.cancelled {
+			made.spend(e.Usage)
+			made.cancelled = true
+			made.entry.IfCancelled = scenario.Cancelled{Say: strings.TrimSuffix(e.Cut, machine.CutMark), Tokens: made.used.Total(), Cost: made.used.Cost}
+		}
 		r.rig.budgetsBound = r.rig.budgetsBound || e.Error != nil && e.Error.Scope == journal.ScopeLoop
 	case *journal.ShutdownBegan:
 		r.grace = r.startTimer(e.Grace)
@@ -202,15 +230,17 @@ func (r *recording) endGrace() {
 	}
 }
 
-func (r *recording) endModelCall(l *view.Loop, entry scenario.Entry) *modelCall {
+func (r *recording) endModelCall(l *view.Loop, entry scenario.Entry, usage loop.Usage) *modelCall {
 	made := r.models[l][l.ModelCalls-1]
+	made.spend(usage)
+	entry.Tokens, entry.Cost = made.used.Total(), made.used.Cost
 	made.entry = entry
 	r.end(&made.job)
 	return made
 }
 
 func (r *recording) replied(l *view.Loop, e *journal.ModelReplied) {
-	made := r.endModelCall(l, scenario.Entry{Say: e.Text, Tokens: e.Usage.Total(), Truncated: e.Truncated})
+	made := r.endModelCall(l, scenario.Entry{Say: e.Text, Truncated: e.Truncated}, e.Usage)
 	for _, written := range e.Calls {
 		written.Name = r.rig.toolName(l, written.Name)
 		made.calls = append(made.calls, &call{Call: scriptCall(written)})
@@ -275,6 +305,11 @@ func (r *recording) messageEnded(message *view.Message) {
 // report returns the session's outcomes as its replay must give them.
 func (r *recording) report() report.Report {
 	want := r.state.Report()
+	for i, l := range r.state.Loops {
+		if r.stopped[l.ID] { // in format 1, a stop left a failed child as it was
+			want.Loops[i].State = journal.LoopStopped
+		}
+	}
 	for i := range want.Tools {
 		want.Tools[i].Name = r.tools[i].Tool
 	}

@@ -48,7 +48,7 @@ func rigOf(state *view.State) (*fileRig, error) {
 func (r *fileRig) adoptBudgets(state *view.State) {
 	for i := range r.Loops {
 		if agent := state.Agent(r.Loops[i].Name); agent != nil && !r.budgetsBound {
-			r.Loops[i].Tokens = agent.Tokens
+			r.Loops[i].Tokens, r.Loops[i].Cost = agent.Tokens, agent.Cost
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"math"
 	"reflect"
 	"slices"
 	"strings"
@@ -165,7 +166,7 @@ func (l *layout) find(number protowire.Number) *field {
 
 func (d *decoder) field(f *field, value reflect.Value) {
 	switch f.form {
-	case asNumber, asFlag, asWord, asTime:
+	case asNumber, asFloat, asFlag, asWord, asTime:
 		d.setNumber(f, value, d.signed())
 	case asText, asSkippableText, asBytes, asJSON:
 		d.setBytes(f, value, d.take(int(d.unsigned())))
@@ -202,6 +203,8 @@ func (d *decoder) setNumber(f *field, value reflect.Value, n int64) {
 	case n == 0:
 	case f.form == asNumber:
 		value.SetInt(n)
+	case f.form == asFloat:
+		value.SetFloat(math.Float64frombits(uint64(n)))
 	case f.form == asFlag:
 		value.SetBool(true)
 	case f.form == asTime:

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"hash/crc32"
+	"math"
 	"reflect"
 	"slices"
 	"strings"
@@ -63,6 +64,8 @@ func (e *encoder) field(f *field, value reflect.Value) {
 	switch f.form {
 	case asNumber:
 		e.number(f, value.Int())
+	case asFloat:
+		e.number(f, int64(math.Float64bits(value.Float())))
 	case asFlag:
 		e.number(f, int64(protowire.EncodeBool(value.Bool())))
 	case asWord:
@@ -91,7 +94,9 @@ func (e *encoder) field(f *field, value reflect.Value) {
 			appendText(e, f, encoded)
 		}
 	case asStruct:
-		e.group(f.number, f.nested, value)
+		if !value.IsZero() {
+			e.group(f.number, f.nested, value)
+		}
 	case asPointer:
 		if !value.IsNil() {
 			e.group(f.number, f.nested, value.Elem())

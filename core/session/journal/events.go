@@ -43,6 +43,8 @@ type LimitsChanged struct {
 // ShutdownBegan says that new messages are refused from here on.
 type ShutdownBegan struct {
 	Grace time.Duration `json:"grace_ns" journal:"1"`
+	// Suspend says that no more calls begin, and that what is left stays for a restore.
+	Suspend bool `json:"suspend,omitempty" journal:"2"`
 }
 
 // SessionClosed says that a shutdown has ended, with no work left.
@@ -112,6 +114,8 @@ type MessageEnded struct {
 	Error     *SessionError      `json:"error,omitempty" journal:"8"`
 	// Told is what the sender's model reads: its call's result, or the hand-back.
 	Told string `json:"-" journal:"9,repeats"`
+	// Partial is what a child had said, if it gave no answer.
+	Partial string `json:"partial,omitempty" journal:"10"`
 }
 
 // CallerLost says that the operator who waited for a message did not outlive a
@@ -146,6 +150,11 @@ type TurnEnded struct {
 	// Holding says that a child keeps its message until its own children answer.
 	Holding bool          `json:"holding,omitempty" journal:"3"`
 	Error   *SessionError `json:"error,omitempty" journal:"4"`
+	// Cut and Usage are the text and the cost so far of a model call that this cancels.
+	Cut   string     `json:"cut,omitempty" journal:"5"`
+	Usage loop.Usage `json:"usage,omitzero" journal:"6"`
+	// Note is added to the loop's history.
+	Note string `json:"note,omitempty" journal:"7"`
 }
 
 // ModelQueued says that a loop waits for a model slot.
@@ -158,6 +167,42 @@ type ModelCalled struct {
 	Loop identity.LoopID `json:"loop" journal:"1"`
 	// Delivers is the message that the model sees for the first time, if any.
 	Delivers identity.MessageID `json:"delivers,omitempty" journal:"2"`
+	// Note is added to the loop's history, after that message.
+	Note string `json:"note,omitempty" journal:"3"`
+	// MustAnswer says that this is the loop's last step, in which it is offered no call.
+	MustAnswer bool `json:"must_answer,omitempty" journal:"4"`
+}
+
+// ModelRetried says that a model call in flight is to be made again.
+type ModelRetried struct {
+	Loop   identity.LoopID `json:"loop" journal:"1"`
+	Reason string          `json:"reason" journal:"2"`
+	// Usage is counted when the call ends, with its own.
+	Usage loop.Usage `json:"usage,omitzero" journal:"3"`
+}
+
+// HistoryShortened makes a loop's history fit its model's window, during a model call.
+// Positions count the history's messages from 0, as it was.
+type HistoryShortened struct {
+	Loop  identity.LoopID `json:"loop" journal:"1"`
+	Edits []Edit          `json:"edits,omitempty" journal:"2"`
+	// Summary takes the place of the first Summarized messages. It follows those that are Kept.
+	Summarized int        `json:"summarized,omitempty" journal:"3"`
+	Kept       []Position `json:"kept,omitempty" journal:"4"`
+	Summary    string     `json:"summary,omitempty" journal:"5"`
+	// Usage is that of writing the summary. It is counted when the call ends, with its own.
+	Usage loop.Usage `json:"usage,omitzero" journal:"6"`
+}
+
+// Edit gives the message at a position of a history a shorter text.
+type Edit struct {
+	At   int    `json:"at" journal:"1"`
+	Text string `json:"text" journal:"2"`
+}
+
+// Position names a message of a history.
+type Position struct {
+	At int `json:"at" journal:"1"`
 }
 
 // ModelReplied is the end of a model call. One event for each of the reply's
@@ -227,6 +272,7 @@ type StepOutcome struct {
 	Truncated bool            `json:"truncated,omitempty" journal:"7"`
 	// Failures lists the expectations that did not hold.
 	Failures []StepFailure `json:"failures,omitempty" journal:"8"`
+	Partial  string        `json:"partial,omitempty" journal:"9"`
 }
 
 // StepFailure is one reason why a step failed.

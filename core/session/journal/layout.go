@@ -21,8 +21,9 @@ type form uint8
 const (
 	asNumber form = iota // a zigzag varint
 	asFlag
-	asWord // its position in a list of words
-	asTime // Unix nanoseconds
+	asFloat // its bits
+	asWord  // its position in a list of words
+	asTime  // Unix nanoseconds
 	asText
 	// asRepeat is for a text that often holds the record's last asText, as a response holds
 	// its reply. It is where that starts in it, from 1, or else 0; and then all but that.
@@ -104,6 +105,8 @@ func fieldOf(t reflect.Type, skippable bool) field {
 		return field{form: asText}
 	case kind == reflect.Bool:
 		return field{form: asFlag}
+	case kind == reflect.Float64:
+		return field{form: asFloat}
 	case kind == reflect.Int, kind == reflect.Int64:
 		return field{form: asNumber}
 	case kind == reflect.Struct:

@@ -2,8 +2,10 @@ package journal
 
 import (
 	"fmt"
+	"math"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/rigdeck/rigdeck/internal/suggest"
@@ -29,6 +31,8 @@ type Limits struct {
 	Parallel int `json:"parallel,omitempty"`
 	// Tokens bounds the session's tokens. By default nothing does.
 	Tokens int64 `json:"tokens,omitempty"`
+	// Cost bounds the session's cost, in US dollars. By default nothing does.
+	Cost float64 `json:"cost,omitempty"`
 }
 
 // ZeroLimitAdvice ends the error for a limit that a person has written as 0, which
@@ -52,8 +56,8 @@ func (l *Limits) field(index int) reflect.Value { return reflect.ValueOf(l).Elem
 // Over returns the limits with each zero field taken from base.
 func (l Limits) Over(base Limits) Limits {
 	for i := range limitKeys {
-		if l.field(i).Int() == 0 {
-			l.field(i).SetInt(base.field(i).Int())
+		if l.field(i).IsZero() {
+			l.field(i).Set(base.field(i))
 		}
 	}
 	return l
@@ -62,20 +66,31 @@ func (l Limits) Over(base Limits) Limits {
 // Without returns the limits with each field that base has too set to zero.
 func (l Limits) Without(base Limits) Limits {
 	for i := range limitKeys {
-		if l.field(i).Int() == base.field(i).Int() {
+		if l.field(i).Equal(base.field(i)) {
 			l.field(i).SetZero()
 		}
 	}
 	return l
 }
 
-// Set changes the limit with that key, as a person asks.
-func (l *Limits) Set(key string, value int64) error {
+// Set changes the limit with that key, as a person has written it.
+func (l *Limits) Set(key, written string) error {
 	index := slices.Index(limitKeys, key)
-	switch {
-	case index < 0:
+	if index < 0 {
 		return fmt.Errorf("there is no limit %q%s", key, suggest.Hint(key, limitKeys))
-	case value < 1:
+	}
+	if l.field(index).CanFloat() {
+		dollars, err := strconv.ParseFloat(strings.TrimPrefix(written, "$"), 64)
+		if err != nil || dollars == 0 || !(Limit{key, dollars}).Valid() {
+			return fmt.Errorf("%s needs a number of dollars above 0, such as 2.50", key)
+		}
+		l.field(index).SetFloat(dollars)
+		return nil
+	}
+	value, err := strconv.ParseInt(written, 10, 0)
+	if err != nil {
+		return fmt.Errorf("%s needs a whole number from 1 up", key)
+	} else if value < 1 {
 		return fmt.Errorf("%s must be at least 1; %s", key, ZeroLimitAdvice)
 	}
 	l.field(index).SetInt(value)
@@ -85,14 +100,20 @@ func (l *Limits) Set(key string, value int64) error {
 // Limit is one of the Limits, under its key.
 type Limit struct {
 	Key   string
-	Value int64
+	Value float64
 }
+
+// Valid reports whether the value is a number, and not negative.
+func (l Limit) Valid() bool { return l.Value >= 0 && !math.IsInf(l.Value, 0) }
+
+// Text returns the value as a person would write it.
+func (l Limit) Text() string { return strconv.FormatFloat(l.Value, 'f', -1, 64) }
 
 // List returns the limits in the order of their fields.
 func (l Limits) List() []Limit {
 	all := make([]Limit, len(limitKeys))
 	for i, key := range limitKeys {
-		all[i] = Limit{key, l.field(i).Int()}
+		all[i] = Limit{key, l.field(i).Convert(reflect.TypeFor[float64]()).Float()}
 	}
 	return all
 }

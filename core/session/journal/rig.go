@@ -39,6 +39,8 @@ type Mode struct {
 	Description  string            `json:"description,omitempty"`
 	Instructions string            `json:"instructions,omitempty"`
 	Model        string            `json:"model,omitempty"`
+	// Context is the window of the model in tokens, if a live session knows it.
+	Context int64 `json:"context,omitempty"`
 	// Tools includes the injected Subagent tool, which needs no capability.
 	Tools []Tool `json:"tools,omitempty"`
 	// Ordered names the tools that later calls wait for, besides those that write.

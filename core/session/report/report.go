@@ -45,6 +45,10 @@ type Loop struct {
 	Queued    int                `json:"queued"`
 	// Tokens includes the loop's subtree.
 	Tokens int64 `json:"tokens"`
+	// Cost is in US dollars, with the subtree. It is left out unless all the tokens had a price.
+	Cost float64 `json:"cost,omitempty"`
+	// Estimated says that some of the tokens were not reported by a service.
+	Estimated bool `json:"estimated,omitempty"`
 }
 
 // Message is a start, a send or a user's message.
@@ -58,6 +62,8 @@ type Message struct {
 	Response  journal.Response `json:"response"`
 	Text      string           `json:"text,omitempty"`
 	Truncated bool             `json:"truncated,omitempty"`
+	// Partial is what a child had said, if it gave no answer.
+	Partial string `json:"partial,omitempty"`
 	// Cause is a model's error, or the kind of the limit or check that was hit.
 	Cause string `json:"cause,omitempty"`
 	// Detail explains a Cause that is a kind.
@@ -87,6 +93,8 @@ type Child struct {
 	ID     identity.LoopID   `json:"child"`
 	State  journal.LoopState `json:"state"`
 	Queued int               `json:"queued"`
+	// AnswerWaiting says that a hand-back from it will come with its parent's next turn.
+	AnswerWaiting bool `json:"answer_waiting,omitempty"`
 }
 
 // Approval is a tool call that waits for an answer.

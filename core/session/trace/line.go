@@ -7,12 +7,14 @@ import (
 	"cmp"
 	"fmt"
 	"hash/crc32"
+	"math"
 	"strconv"
 	"strings"
 
 	"github.com/rigdeck/rigdeck/core/identity"
 	"github.com/rigdeck/rigdeck/core/loop"
 	"github.com/rigdeck/rigdeck/core/session/journal"
+	"github.com/rigdeck/rigdeck/core/session/view"
 	"github.com/rigdeck/rigdeck/internal/plain"
 )
 
@@ -70,6 +72,10 @@ func Describe(event journal.Event) Line {
 		return line(e.Loop, "thinks", "")
 	case *journal.ModelReplied:
 		return replied(e)
+	case *journal.ModelRetried:
+		return line(e.Loop, "retries", clip(e.Reason))
+	case *journal.HistoryShortened:
+		return shortened(e)
 	case *journal.ModelFailed:
 		return line(e.Loop, "model error", Quote(e.Cause)+tokens(e.Usage)).troubleIf(true)
 	case *journal.ToolChanged:
@@ -86,6 +92,9 @@ func Describe(event journal.Event) Line {
 	case *journal.LimitsChanged:
 		return line("", "limits", Limits(e.Limits))
 	case *journal.ShutdownBegan:
+		if e.Suspend {
+			return line("", "suspending", "with a grace of "+e.Grace.String())
+		}
 		return line("", "closing", "with a grace of "+e.Grace.String())
 	case *journal.SessionClosed:
 		return line("", "closed", "the session has shut down")
@@ -146,9 +155,16 @@ func turnEnded(e *journal.TurnEnded) Line {
 	case e.Error != nil && e.Error.Kind != journal.SessionModelFailed:
 		return line(e.Loop, "over limit", e.Error.Error()).troubleIf(true)
 	case e.Error == nil && e.Response != journal.ResponseCompleted:
-		return line(e.Loop, "cancelled", "its turn")
+		return line(e.Loop, "cancelled", "its turn"+when(e.Cut != "", ", having said "+Quote(e.Cut))+tokens(e.Usage))
 	}
 	return Line{}
+}
+
+func shortened(e *journal.HistoryShortened) Line {
+	if e.Summarized == 0 {
+		return line(e.Loop, "shortens", "its history: "+Count(len(e.Edits), "old tool result")+" cut")
+	}
+	return line(e.Loop, "shortens", "its history: "+Count(e.Summarized-len(e.Kept), "message")+" summarized"+tokens(e.Usage))
 }
 
 func replied(e *journal.ModelReplied) Line {
@@ -219,7 +235,24 @@ func tokens(usage loop.Usage) string {
 	if usage.Total() == 0 {
 		return ""
 	}
-	return " (" + Count(int(usage.Total()), "token") + ")"
+	return " (" + when(usage.Estimated, "about ") + Count(int(usage.Total()), "token") + when(usage.Priced, ", "+Dollars(usage.Cost)) + ")"
+}
+
+// Dollars returns an amount in cents or, below ten of those, with two digits that count.
+func Dollars(amount float64) string {
+	decimals := 2
+	if amount > 0 && amount < 0.1 {
+		decimals = 1 - int(math.Floor(math.Log10(amount)))
+	}
+	return "$" + strconv.FormatFloat(amount, 'f', decimals, 64)
+}
+
+// Cost returns a spend in words that never pass an unknown price off as zero.
+func Cost(spend view.Spend) string {
+	if spend.Unpriced && spend.Dollars == 0 {
+		return "unknown"
+	}
+	return when(spend.Unpriced, "over ") + when(spend.Estimated && !spend.Unpriced, "about ") + Dollars(spend.Dollars)
 }
 
 func when(condition bool, text string) string {
@@ -237,7 +270,7 @@ func Limits(limits journal.Limits) string {
 	var set []string
 	for _, limit := range limits.List() {
 		if limit.Value != 0 {
-			set = append(set, fmt.Sprintf("%s %d", limit.Key, limit.Value))
+			set = append(set, limit.Key+" "+limit.Text())
 		}
 	}
 	return strings.Join(set, ", ")

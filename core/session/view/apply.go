@@ -65,7 +65,14 @@ func (s *State) apply(event journal.Event) error {
 	case *journal.HandBacksMuted:
 		return onLoop(s, e.Loop, e, (*State).handBacksMuted)
 	case *journal.LoopClosed:
+		if l := s.Loop(e.Loop); l != nil && l.closed == journal.LoopFailed && e.State == journal.LoopStopped {
+			return s.loopClosed(l, e)
+		}
 		return onLoop(s, e.Loop, e, (*State).loopClosed)
+	case *journal.ModelRetried:
+		return onLoop(s, e.Loop, e, (*State).modelRetried)
+	case *journal.HistoryShortened:
+		return onLoop(s, e.Loop, e, (*State).historyShortened)
 	case *journal.TurnStarted:
 		return onLoop(s, e.Loop, e, (*State).turnStarted)
 	case *journal.TurnEnded:

@@ -18,12 +18,14 @@ func (s *State) messageEnded(e *journal.MessageEnded) error {
 	target := message.To
 	if target.Current == message {
 		set(s, &target.Current, nil)
+		set(s, &target.Said, nil)
 	} else if message.Delivery == journal.DeliveryQueued {
 		set(s, &target.Queued, target.Queued-1)
 	}
 	set(s, &message.Delivery, e.Delivery)
 	set(s, &message.Response, e.Response)
 	set(s, &message.Answer, e.Text)
+	set(s, &message.Partial, e.Partial)
 	set(s, &message.Truncated, e.Truncated)
 	set(s, &message.Cause, e.Error)
 	set(s, &message.EndedAt, s.Now)
@@ -103,7 +105,7 @@ func (s *State) loopClosed(l *Loop, e *journal.LoopClosed) error {
 	if l.Parent == nil || e.State != journal.LoopStopped && e.State != journal.LoopFailed {
 		return fmt.Errorf("it cannot become %s", e.State)
 	}
-	if l.State() != journal.LoopIdle {
+	if state := l.State(); state != journal.LoopIdle && state != journal.LoopFailed {
 		return errors.New("it still has work")
 	}
 	for _, child := range l.Children {
@@ -113,6 +115,9 @@ func (s *State) loopClosed(l *Loop, e *journal.LoopClosed) error {
 	}
 	set(s, &l.closed, e.State)
 	set(s, &l.Wakes, false)
+	if e.State == journal.LoopFailed {
+		return nil // it may be asked again
+	}
 	set(s, &l.HandBacks, nil)
 	if s.undo == nil {
 		l.Transcript = nil

@@ -36,7 +36,7 @@ func (s *State) takeCall(parent *Loop, by journal.Actor) (*Call, error) {
 
 func (s *State) loopStarted(e *journal.LoopStarted) error {
 	parent := s.Loop(e.Parent)
-	if parent == nil || parent.Closed() || s.Phase != Open {
+	if parent == nil || parent.Closed() || s.Phase != Open && !s.Suspending() {
 		return fmt.Errorf("%s can start no child", quote(e.Parent))
 	}
 	if !parent.Agent.MayStart(e.Agent) || s.agents[e.Agent].Mode(e.Mode) == nil {
@@ -92,7 +92,7 @@ func (s *State) messageAdmitted(e *journal.MessageAdmitted) error {
 	if err != nil {
 		return err
 	}
-	if !e.Action.CarriesMessage() || e.Message != s.nextMessageID() || target.Closed() ||
+	if !e.Action.CarriesMessage() || e.Message != s.nextMessageID() || target.closed == journal.LoopStopped ||
 		e.Delivery != journal.DeliveryAccepted && e.Delivery != journal.DeliveryQueued {
 		return fmt.Errorf("message %d has the wrong action, number, receiver or delivery", e.Message)
 	}
@@ -104,6 +104,7 @@ func (s *State) messageAdmitted(e *journal.MessageAdmitted) error {
 		ID: e.Message, Request: &e.Request, From: parent, To: target, Path: pathOf(&e.Request),
 		Delivery: e.Delivery, Response: journal.ResponsePending, SentAt: s.Now, Seq: s.Seq,
 	}
+	set(s, &target.closed, "")
 	push(s, &s.Messages, message)
 	push(s, &target.Queue, message)
 	set(s, &s.Pending, s.Pending+1)

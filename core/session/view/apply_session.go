@@ -51,7 +51,7 @@ func indexAgents(rig *journal.Rig) (map[identity.AgentName]*Agent, error) {
 			return nil, fmt.Errorf("its rig lacks %s", quote(name))
 		}
 	}
-	if slices.ContainsFunc(rig.Limits.List(), func(l journal.Limit) bool { return l.Value < 0 }) {
+	if slices.ContainsFunc(rig.Limits.List(), func(l journal.Limit) bool { return !l.Valid() }) {
 		return nil, errors.New("a limit is negative")
 	}
 	return agents, nil
@@ -112,12 +112,12 @@ func (s *State) shutdownBegan(e *journal.ShutdownBegan) error {
 		return errors.New("the session is not open, or the grace is negative")
 	}
 	set(s, &s.Phase, Closing)
-	set(s, &s.Shutdown, Shutdown{Seq: s.Seq, Began: s.Now, Grace: e.Grace})
+	set(s, &s.Shutdown, Shutdown{Seq: s.Seq, Began: s.Now, Grace: e.Grace, Suspend: e.Suspend})
 	return nil
 }
 
 func (s *State) sessionClosed() error {
-	if s.Phase != Closing || !s.Idle() {
+	if s.Phase != Closing || !s.Idle() && !s.Shutdown.Suspend {
 		return errors.New("the session has not drained")
 	}
 	set(s, &s.Phase, Closed)

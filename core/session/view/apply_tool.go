@@ -79,6 +79,7 @@ func (s *State) tally(call *Call, change int) {
 	}
 	if call.Outcome == journal.ToolRunning && !call.Held {
 		set(s, &l.running, l.running+change)
+		set(s, &s.Running, s.Running+change)
 	}
 	if call.ordered && call.Unfinished() && !call.Held {
 		set(s, &l.Writing, l.Writing+change)
@@ -94,12 +95,11 @@ func (s *State) resolve(call *Call, result string, isError bool) {
 	if set(s, &l.open, l.open-1); l.open > 0 {
 		return
 	}
-	transcript := slices.Grow(l.Transcript, len(l.Calls))
+	set(s, &l.Transcript, slices.Grow(l.Transcript, len(l.Calls)))
 	for i := range l.Calls {
 		done := &l.Calls[i]
-		transcript = append(transcript, loop.Message{Role: loop.RoleTool, Text: done.Result, CallID: done.ID, IsError: done.isError})
+		s.remember(l, loop.Message{Role: loop.RoleTool, Text: done.Result, CallID: done.ID, IsError: done.isError})
 	}
-	set(s, &l.Transcript, transcript)
 	set(s, &l.Calls, nil)
 	set(s, &l.Stage, Ready)
 }

@@ -26,7 +26,7 @@ func (s *State) turnStarted(l *Loop, e *journal.TurnStarted) error {
 		return errors.New("it is in a turn, or has no such message or hand-backs")
 	}
 	for _, handBack := range l.HandBacks {
-		push(s, &l.Transcript, loop.Message{Role: loop.RoleUser, Text: handBack.told, HandBack: true})
+		s.remember(l, loop.Message{Role: loop.RoleUser, Text: handBack.told, HandBack: true})
 	}
 	if e.HandBacks > 0 {
 		set(s, &l.HandBacks, nil)
@@ -73,8 +73,11 @@ func (s *State) modelCalled(l *Loop, e *journal.ModelCalled) error {
 	if e.Delivers != 0 {
 		set(s, &l.Current.Delivery, journal.DeliveryDelivered)
 		// A reply will follow, and most children's histories end there.
-		set(s, &l.Transcript, append(slices.Grow(l.Transcript, 2), loop.Message{Role: loop.RoleUser, Text: l.Current.Text}))
+		set(s, &l.Transcript, slices.Grow(l.Transcript, 2))
+		s.remember(l, loop.Message{Role: loop.RoleUser, Text: l.Current.Text})
 	}
+	s.note(l, e.Note)
+	set(s, &l.MustAnswer, e.MustAnswer)
 	set(s, &l.Stage, CallingModel)
 	set(s, &l.StageSeq, s.Seq)
 	set(s, &l.StageAt, s.Now)
@@ -83,20 +86,15 @@ func (s *State) modelCalled(l *Loop, e *journal.ModelCalled) error {
 	return nil
 }
 
-// endModelCall counts a call that has ended or been cancelled.
+var errNoModelCall = errors.New("no model call is in flight, or its usage is out of range")
+
 func (s *State) endModelCall(l *Loop, usage loop.Usage) error {
-	if l.Stage != CallingModel || !inRange(usage.Input) || !inRange(usage.Output) || !inRange(usage.Cached) {
-		return errors.New("no model call is in flight, or its usage is out of range")
+	if l.Stage != CallingModel || !inRange(usage) {
+		return errNoModelCall
 	}
 	set(s, &s.InFlight, s.InFlight-1)
 	s.countStep(l)
-	if tokens := usage.Total(); tokens > 0 {
-		set(s, &l.OwnTokens, l.OwnTokens+tokens)
-		set(s, &s.Tokens, s.Tokens+tokens)
-		for owner := l; owner != nil; owner = owner.Parent {
-			set(s, &owner.Tokens, owner.Tokens+tokens)
-		}
-	}
+	s.charge(l, usage)
 	return nil
 }
 
@@ -109,20 +107,17 @@ func (s *State) countStep(l *Loop) {
 	set(s, &l.Stage, Ending)
 }
 
-// MaxTokens bounds each count of one model call, so that no sum overflows.
-const MaxTokens = 1 << 40
-
-func inRange(tokens int64) bool { return tokens >= 0 && tokens <= MaxTokens }
-
 func (s *State) modelReplied(l *Loop, e *journal.ModelReplied) error {
 	if err := s.endModelCall(l, e.Usage); err != nil {
 		return err
 	}
-	push(s, &l.Transcript, loop.Message{Role: loop.RoleAssistant, Text: e.Text, Calls: e.Calls, Reasoning: e.Reasoning})
+	s.remember(l, loop.Message{Role: loop.RoleAssistant, Text: e.Text, Calls: e.Calls, Reasoning: e.Reasoning})
 	set(s, &l.Truncated, e.Truncated)
+	set(s, &l.Context, e.Usage.Total())
 	if len(e.Calls) == 0 {
 		return nil
 	}
+	s.keepSaid(l, e.Text)
 	calls := make([]Call, len(e.Calls))
 	for i := range calls {
 		calls[i] = Call{ToolCall: &e.Calls[i], Loop: l, Index: i}
@@ -149,7 +144,7 @@ func (s *State) turnEnded(l *Loop, e *journal.TurnEnded) error {
 	completed := e.Response == journal.ResponseCompleted
 	text, replied := l.lastReply()
 	if l.Stage == NoTurn || l.Stage == RunningCalls || !isOutcome(e.Response, e.Error) ||
-		completed && (l.Stage != Ending || !replied) {
+		completed && (l.Stage != Ending || !replied) || !inRange(e.Usage) {
 		return fmt.Errorf("its turn cannot end as %s now", quote(e.Response))
 	}
 	if l.Stage == CallingModel {
@@ -158,7 +153,16 @@ func (s *State) turnEnded(l *Loop, e *journal.TurnEnded) error {
 	// A call lost in a crash is still the loop's call, and is cancelled here too.
 	if l.Stage == CallingModel || l.Lost > 0 {
 		s.countStep(l)
+		s.charge(l, e.Usage)
 	}
+	if e.Cut != "" {
+		s.remember(l, loop.Message{Role: loop.RoleAssistant, Text: e.Cut})
+		s.keepSaid(l, e.Cut)
+	}
+	if e.Holding {
+		s.keepSaid(l, text)
+	}
+	s.note(l, e.Note)
 	if l.Held != nil {
 		set(s, &l.Held, nil)
 	}

@@ -2,7 +2,9 @@ package view
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
+	"math"
 	"slices"
 	"time"
 
@@ -52,8 +54,12 @@ type Loop struct {
 	Children  []*Loop
 	StartedAt time.Duration
 
-	// Transcript only grows. A closed loop's is freed, except in a History.
-	Transcript []loop.Message
+	// Transcript is the history that the model is given. A stopped loop's is freed, except in
+	// a History. HistoryBytes is the sum of its messages' Bytes.
+	Transcript   []loop.Message
+	HistoryBytes int
+	// Said is what a child has written so far while it worked on Current.
+	Said []string
 	// Current is the message that the loop has taken up, or holds.
 	Current *Message
 	// Queued counts the messages in state queued.
@@ -67,7 +73,12 @@ type Loop struct {
 
 	OwnTokens int64
 	Tokens    int64 // with the subtree
-	Turn      int   // turns begun
+	Spend     Spend // with the subtree
+	// Context is the tokens of the latest reply, with all that the model was given for it.
+	Context int64
+	// Uncharged is what the model call under way has used so far.
+	Uncharged loop.Usage
+	Turn      int // turns begun
 	// ModelCalls counts the calls that have ended or been cancelled, ever.
 	ModelCalls int
 	// Lost counts the crashes that the current model call has been through.
@@ -87,6 +98,8 @@ type Loop struct {
 	Wakes bool
 	// Truncated says that the last reply ran into the model's output limit.
 	Truncated bool
+	// MustAnswer says that the latest model call was the loop's last step.
+	MustAnswer bool
 
 	busy    busyLinks
 	closed  journal.LoopState
@@ -135,6 +148,11 @@ func (s *State) Steps(l *Loop) int {
 		return 0
 	}
 	return l.steps
+}
+
+// StepLimit returns the lower of the session's limit on steps and the loop's own.
+func (s *State) StepLimit(l *Loop) int {
+	return min(s.Rig.Limits.Steps, cmp.Or(l.Agent.Steps, math.MaxInt))
 }
 
 // Holding reports whether a child keeps its message between turns, until its own

@@ -20,6 +20,8 @@ type Message struct {
 	// Answer is the response's text, as it was handed over.
 	Answer    string
 	Truncated bool
+	// Partial is what a child had said, if it gave no answer.
+	Partial string
 	// Cause is the refusal, or the failure of the turn.
 	Cause           *journal.SessionError
 	SentAt, EndedAt time.Duration

@@ -46,7 +46,7 @@ func records[T, R any](items []T, record func(T) R) []R {
 func (l *Loop) Record() report.Loop {
 	return report.Loop{
 		ID: l.ID, Parent: l.Provenance.Parent, Agent: l.Agent.Name, Mode: l.Mode, Level: l.Level,
-		State: l.State(), QuotaUsed: len(l.Children), Queued: l.Queued, Tokens: l.Tokens,
+		State: l.State(), QuotaUsed: len(l.Children), Queued: l.Queued, Tokens: l.Tokens, Cost: l.Spend.Known(), Estimated: l.Spend.Estimated,
 	}
 }
 
@@ -54,7 +54,7 @@ func (l *Loop) Record() report.Loop {
 func (m *Message) Record() report.Message {
 	record := report.Message{
 		From: cmp.Or(string(m.Parent), report.User), To: string(m.Target), Message: m.Text,
-		Delivery: m.Delivery, Response: m.Response, Text: m.Answer, Truncated: m.Truncated, Cause: m.Cause.Summary(),
+		Delivery: m.Delivery, Response: m.Response, Text: m.Answer, Truncated: m.Truncated, Partial: m.Partial, Cause: m.Cause.Summary(),
 	}
 	if m.To == nil && m.Action == journal.ActionStart {
 		record.To = string(m.Agent)

@@ -58,7 +58,9 @@ type State struct {
 	LimitsChanged bool
 
 	Tokens   int64
+	Spend    Spend
 	InFlight int // model calls
+	Running  int // tool calls
 	Deepest  int // the highest level reached
 	Asking   int // open approvals
 	Turns    int // loops in a turn
@@ -80,6 +82,7 @@ type State struct {
 type Shutdown struct {
 	Seq          journal.Seq
 	Began, Grace time.Duration
+	Suspend      bool
 }
 
 // Refusal is a request or tool call that a check turned down.
@@ -141,6 +144,12 @@ func (s *State) Refused(kind journal.ErrorKind) int {
 
 // Idle reports whether no loop has work, running or waiting.
 func (s *State) Idle() bool { return s.Turns == 0 && s.Pending == 0 }
+
+// Suspending reports whether a shutdown is under way that leaves work for a restore.
+func (s *State) Suspending() bool { return s.Phase == Closing && s.Shutdown.Suspend }
+
+// Suspended reports whether such a shutdown has begun, and no restore has followed.
+func (s *State) Suspended() bool { return s.Phase != Open && s.Shutdown.Suspend }
 
 // Approvals yields the calls that wait for an answer, oldest first.
 func (s *State) Approvals(yield func(*Call) bool) {

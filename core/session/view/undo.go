@@ -13,12 +13,12 @@ func (s *State) recording() bool { return s.undo != nil && s.undo.recording }
 
 func set[T any](s *State, field *T, value T) {
 	if s.recording() {
-		remember(s.undo, field)
+		noteWrite(s.undo, field)
 	}
 	*field = value
 }
 
-func remember[T any](log *undoLog, field *T) {
+func noteWrite[T any](log *undoLog, field *T) {
 	old := *field
 	log.entries = append(log.entries, func() { *field = old })
 }

@@ -52,7 +52,7 @@ func (h *Host) reopen() {
 	h.take(player)
 }
 
-// Close ends Run. A live session drains first. One on the virtual clock is left as
+// Close ends Run. A live session is suspended first. One on the virtual clock is left as
 // it stands, since it has nothing real in flight and can go on from there.
 func (h *Host) Close() { h.do(h.close) }
 
@@ -60,7 +60,7 @@ func (h *Host) close() {
 	if h.player != nil && h.status.Live && h.status.Err == nil {
 		h.status.Closing = true
 		h.publish()
-		h.status.Err = h.player.Shutdown(h.waiting, h.env.Grace)
+		h.status.Err = h.player.Suspend(h.waiting, h.env.Grace)
 	}
 	h.status.Err = errors.Join(h.status.Err, h.release())
 	h.status.Closed, h.follow.on, h.unrestored = true, false, nil
@@ -76,7 +76,7 @@ func (h *Host) Discard() {
 	})
 }
 
-// CutShort cuts a drain short: what is still running is interrupted.
+// CutShort ends that wait: a resume makes the calls again.
 func (h *Host) CutShort() { h.stopWaiting() }
 
 func (h *Host) release() error {

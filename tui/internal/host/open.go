@@ -18,7 +18,7 @@ type Env struct {
 	Store persist.Store
 	// Live, if set, binds a rig to real models and tools.
 	Live func(context.Context, *scenario.Scenario, ...rig.Option) (*rig.Rig, error)
-	// Grace is how long a live session drains.
+	// Grace is how long a live session's calls may go on when it is closed.
 	Grace time.Duration
 	// Notify is called, from any goroutine, when there is an update. It must not block.
 	Notify func()

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/rigdeck/rigdeck/core/loop"
+	"github.com/rigdeck/rigdeck/core/session/trace"
 	"github.com/rigdeck/rigdeck/core/session/view"
 	"github.com/rigdeck/rigdeck/tui/internal/styled"
 )
@@ -20,7 +21,10 @@ func Inspector() Pane {
 		blocks := []styled.Block{
 			row("state", stateWords[l.State()], styled.Gap(2), s.waitsOn(l)),
 			row("mode", styled.Plain.Of(cmp.Or(string(l.Mode), "base")), styled.Faint.Of("  level "), ratio(l.Level, limits.Depth),
-				styled.Faint.Of("  steps "), ratio(s.State.Steps(l), limits.Steps), styled.Faint.Of("  tokens "), ratio(l.Tokens, l.Agent.Tokens)),
+				styled.Faint.Of("  steps "), ratio(s.State.Steps(l), s.State.StepLimit(l)), styled.Faint.Of("  tokens "), ratio(l.Tokens, l.Agent.Tokens)),
+		}
+		if s.State.Live || l.Spend.Dollars > 0 {
+			blocks = append(blocks, row("cost", styled.Plain.Of(trace.Cost(l.Spend)), styled.Faint.Of("  context "), ratio(l.Context, l.Spec().Context)))
 		}
 		blocks = append(blocks, provenance(l)...)
 		blocks = append(blocks, fact("delegates", delegates(l)))

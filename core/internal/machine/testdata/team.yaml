@@ -2,7 +2,7 @@
 primers: [lead, simple, careful]
 loops:
   lead:
-    delegates: [worker, thrifty]
+    delegates: [worker, thrifty, brief]
     delegation: managed
     tools: [read_file, write_file, shell]
     authority: {write: allow, exec: allow}
@@ -13,6 +13,7 @@ loops:
     modes:
       look: {tools: [read_file]}
   thrifty: {tokens: 100}
+  brief: {tools: [read_file], steps: 2}
   simple: {delegates: [worker], tools: [write_file, shell], authority: {write: deny, exec: allow}}
   careful: {delegates: [eager], tools: [read_file, write_file]}
   eager: {tools: [write_file], authority: {write: allow}}

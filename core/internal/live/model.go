@@ -1,0 +1,161 @@
+package live
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+
+	"github.com/rigdeck/rigdeck/core/internal/machine"
+	"github.com/rigdeck/rigdeck/core/internal/shorten"
+	"github.com/rigdeck/rigdeck/core/loop"
+	"github.com/rigdeck/rigdeck/core/session/journal"
+)
+
+// bytesPerToken is about right for English and code. A window is judged by the cautious
+// figure, since to shorten early costs less than a server that drops messages unseen.
+const bytesPerToken, cautiousBytesPerToken = 4, 3
+
+// modelCall is one model call of a loop, with the further requests that it may take.
+type modelCall struct {
+	world   *World
+	job     machine.Job
+	bound   *binding
+	request loop.Request
+	history int // bytes
+
+	// Once the call has returned, it has one of these, or an error.
+	reply     loop.Reply
+	shortened *journal.HistoryShortened
+
+	mutex sync.Mutex
+	used  loop.Usage // by the requests that have ended
+	// sent is the size of the request under way, or zero while a service has it wait.
+	sent     int
+	streamed []byte
+}
+
+func (w *World) callModel(job machine.Job) {
+	l := job.Loop
+	bound := w.bindings[modeKey{l.Agent.Name, l.Mode}]
+	c := &modelCall{world: w, job: job, bound: bound, history: l.HistoryBytes, request: loop.Request{
+		Loop: l.ID, Agent: l.Agent.Name, Mode: l.Mode, Provenance: l.Provenance, Model: bound.Model, Instructions: bound.Instructions,
+		Messages: slices.Clip(l.Transcript), Tools: bound.offer(l), MustAnswer: l.MustAnswer,
+	}}
+	if l.Parent != nil {
+		c.request.Instructions = bound.childInstructions
+	}
+	w.spawn(job, nil, func(ctx context.Context, _ *task) error { return c.run(ctx) }).model = c
+}
+
+func (c *modelCall) run(ctx context.Context) (err error) {
+	// To shorten well below the window keeps the prompt's start the same, and cached, for many calls.
+	if room := c.bound.room; room > 0 && c.history > room*8/10 && c.shorten(ctx, room*4/10) == nil {
+		return nil
+	}
+	c.reply, err = c.infer(ctx, c.request, c.bound.fixedBytes+c.history, true)
+	if errors.Is(err, loop.ErrContextFull) {
+		if failure := c.shorten(ctx, c.history/2); !errors.Is(failure, shorten.ErrNoGain) {
+			return failure
+		}
+	}
+	if err == nil && writesCallAsText(c.reply, &c.request) {
+		c.report(ctx, loop.Progress{Retry: "the model wrote a tool call as text, and is told so"})
+		again := c.request
+		again.Messages = append(again.Messages, loop.Message{Role: loop.RoleAssistant, Text: c.reply.Text}, loop.Message{Role: loop.RoleUser, Text: correction, Note: true})
+		c.reply, err = c.infer(ctx, again, c.bound.fixedBytes+c.history+len(c.reply.Text), true)
+	}
+	// The reply becomes history, and the client may reuse its buffers.
+	c.reply.Reasoning, c.reply.Calls = slices.Clone(c.reply.Reasoning), slices.Clone(c.reply.Calls)
+	c.reply.Text, c.reply.Usage = c.world.Redact(c.reply.Text), c.used
+	for i := range c.reply.Calls {
+		if call := &c.reply.Calls[i]; len(call.Arguments) > 0 {
+			call.Arguments = []byte(c.world.Redact(string(call.Arguments)))
+		}
+	}
+	return err
+}
+
+func (c *modelCall) shorten(ctx context.Context, target int) error {
+	shortened, err := shorten.To(target, c.request.Messages, func(message string) (string, error) {
+		request := c.request
+		request.Instructions, request.Messages = shorten.Instructions, []loop.Message{{Role: loop.RoleUser, Text: message, Note: true}}
+		request.Tools, request.MustAnswer = nil, false
+		reply, err := c.infer(ctx, request, len(shorten.Instructions)+len(message), false)
+		return c.world.Redact(reply.Text), err
+	})
+	if err == nil {
+		shortened.Usage, c.shortened = c.used, &shortened
+	}
+	return err
+}
+
+// infer makes one request of that size, and counts it. Its text is the loop's own if speaks is set.
+func (c *modelCall) infer(ctx context.Context, request loop.Request, size int, speaks bool) (loop.Reply, error) {
+	request.Model = request.Model.Clone()
+	request.Progress = func(progress loop.Progress) {
+		c.mutex.Lock()
+		if c.sent = size; progress.Retry != "" {
+			c.sent, c.streamed = 0, nil
+		} else if speaks {
+			c.streamed = append(c.streamed, progress.Text...)
+		}
+		c.mutex.Unlock()
+		if speaks || progress.Retry != "" {
+			c.report(ctx, progress)
+		}
+	}
+	c.mutex.Lock()
+	c.sent, c.streamed = size, nil
+	c.mutex.Unlock()
+
+	reply, err := c.bound.Client.Infer(ctx, request)
+
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if reply.Usage.Total() == 0 && (err == nil || len(c.streamed) > 0) {
+		written := loop.Message{Text: reply.Text, Calls: reply.Calls}
+		reply.Usage = reply.Usage.Plus(estimate(size, max(written.Bytes(), len(c.streamed))))
+	}
+	c.used, c.sent = c.priced(reply.Usage).Plus(c.used), 0
+	return reply, err
+}
+
+func (c *modelCall) report(ctx context.Context, progress loop.Progress) {
+	if ctx.Err() != nil {
+		return
+	}
+	if reason := c.world.Redact(progress.Retry); reason != "" {
+		c.world.Post(func(m *machine.Machine) { m.Retried(c.job, reason) })
+	}
+	if watch := c.world.config.Progress; watch != nil {
+		watch(c.request.Loop, progress)
+	}
+}
+
+func estimate(sent, written int) loop.Usage {
+	return loop.Usage{Input: int64(sent / bytesPerToken), Output: int64(written / bytesPerToken), Estimated: true}
+}
+
+func (c *modelCall) priced(usage loop.Usage) loop.Usage {
+	if price := c.bound.Model.Price; price != nil && !usage.Priced {
+		usage.Cost, usage.Priced = price.Of(usage), true
+	}
+	return usage
+}
+
+// SoFar implements driver.World. A service bills a request that is given up, but reports no usage for it.
+func (w *World) SoFar(job machine.Job) (string, loop.Usage) {
+	t := w.tasks[job.ID]
+	if t == nil || t.model == nil {
+		return "", loop.Usage{}
+	}
+	c := t.model
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	used := c.used
+	if c.sent > 0 {
+		used = c.priced(estimate(c.sent, len(c.streamed))).Plus(used)
+	}
+	return w.Redact(string(c.streamed)), used
+}

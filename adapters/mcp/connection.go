@@ -11,6 +11,8 @@ import (
 
 const maxMessage = 64 << 20
 
+var errTooLarge = fmt.Errorf("the result is over %d MiB; ask the tool for less at a time", maxMessage>>20)
+
 // link is the way to a server.
 type link interface {
 	sdk.Transport
@@ -22,34 +24,45 @@ type link interface {
 
 // connection is one MCP session with a server.
 type connection struct {
-	link    link
-	session *sdk.ClientSession
+	link      link
+	session   *sdk.ClientSession
+	handshake handshake   // the one that worked
+	tools     []*sdk.Tool // those that can be called
 
 	life     context.Context // its cause is why calls fail
 	end      context.CancelCauseFunc
 	watching sync.WaitGroup
 }
 
-// connect starts or reaches the server, and gives the new session to greet, if that
-// is set. If either fails, it leaves nothing running.
-func (s *Server) connect(ctx context.Context, greet func(context.Context, *sdk.ClientSession) error) (c *connection, err error) {
+// connect starts or reaches the server, and lists its tools. If it fails, it leaves
+// nothing running.
+func (s *Server) connect(ctx context.Context, first handshake) (*connection, error) {
 	timeout := cmp.Or(s.config.OpenTimeout, DefaultOpenTimeout)
 	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("no answer as an MCP server within %v", timeout))
 	defer cancel()
-	if c = new(connection); s.endpoint != nil {
-		c.link = s.newRemote()
-	} else if c.link, err = s.startChild(); err != nil {
-		return nil, err
+	c, next, err := s.attempt(ctx, first)
+	if err != nil && next != first && ctx.Err() == nil {
+		c, _, err = s.attempt(ctx, next)
 	}
-	client := sdk.NewClient(&sdk.Implementation{Name: "rigdeck", Version: "1"}, &sdk.ClientOptions{Capabilities: &sdk.ClientCapabilities{}})
-	if c.session, err = client.Connect(ctx, c.link, nil); err == nil && greet != nil {
-		err = greet(ctx, c.session)
+	return c, err
+}
+
+// attempt connects with one handshake. If that fails, it also returns the one to try next.
+func (s *Server) attempt(ctx context.Context, h handshake) (c *connection, next handshake, err error) {
+	received := new(recorder)
+	if c = (&connection{handshake: h}); s.endpoint != nil {
+		c.link = s.newRemote(received)
+	} else if c.link, err = s.startChild(received); err != nil {
+		return nil, h, err
+	}
+	if c.session, next, err = h.perform(ctx, c.link, s.discoverTimeout()); err == nil {
+		c.tools, err = listTools(ctx, c.session, received)
 	}
 	if err != nil {
 		if err = c.link.fail(cmp.Or(context.Cause(ctx), err)); c.session != nil {
 			_ = c.session.Close() // err says more
 		}
-		return nil, err
+		return nil, next, err
 	}
 	c.life, c.end = context.WithCancelCause(context.Background())
 	c.watching.Go(func() {
@@ -57,7 +70,7 @@ func (s *Server) connect(ctx context.Context, greet func(context.Context, *sdk.C
 			c.end(c.link.fail(cmp.Or(err, sdk.ErrConnectionClosed)))
 		}
 	})
-	return c, nil
+	return c, h, nil
 }
 
 // close fails the calls in flight, and ends a server that this program runs.

@@ -6,9 +6,7 @@ import (
 	"net/http/httptest"
 	"regexp"
 	"strings"
-	"sync/atomic"
 	"testing"
-	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -51,29 +49,6 @@ func TestHeadersFollowARedirectWithinTheOriginAndNoOther(t *testing.T) {
 	wantError(t, err, "redirects to another origin, "+other.URL)
 	_, err = newServer(t, mcp.Config{URL: url + "/mcp"}).Open(t.Context())
 	wantError(t, err, url, "Unauthorized")
-}
-
-func TestAURLIsConnectedToAgainAfterItsSessionExpires(t *testing.T) {
-	var expired atomic.Bool
-	served := handler(mcptest.NewServer())
-	f := open(t, mcp.Config{URL: listen(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if expired.Swap(false) {
-			http.NotFound(w, r)
-			return
-		}
-		served.ServeHTTP(w, r)
-	})).URL})
-	expired.Store(true)
-	f.fails("echo", args{"text": "lost"})
-	// The SDK ends the connection on a goroutine, so a call may still meet the old one.
-	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
-	defer cancel()
-	for _, err := f.call(ctx, "echo", args{"text": "again"}); err != nil; _, err = f.call(ctx, "echo", args{"text": "again"}) {
-		if ctx.Err() != nil {
-			t.Fatal(err)
-		}
-	}
-	f.gives("echo", args{"text": "found"}, "found")
 }
 
 func TestEachKindOfContentBecomesText(t *testing.T) {

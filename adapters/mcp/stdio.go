@@ -1,8 +1,6 @@
 package mcp
 
 import (
-	"bufio"
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -32,7 +30,7 @@ type child struct {
 	stderr *process.Output
 }
 
-func (s *Server) startChild() (*child, error) {
+func (s *Server) startChild(received *recorder) (*child, error) {
 	cmd := exec.Command(s.config.Command[0], s.config.Command[1:]...)
 	cmd.Dir, cmd.Env = s.config.Dir, process.Environment(s.secrets, process.Base)
 	for name, value := range s.settings {
@@ -52,32 +50,12 @@ func (s *Server) startChild() (*child, error) {
 	if err != nil {
 		return nil, errors.Join(err, stdout.Close())
 	}
-	c.Reader, c.MaxLineLength = messages(stdout), maxMessage
+	c.Reader, c.MaxLineLength = messages(stdout, received), -1 // messages bounds them
 	go func() {
 		<-c.group.Done()
 		time.AfterFunc(process.Drain, func() { _ = stdout.Close() }) // a daemon may hold the other end
 	}()
 	return c, nil
-}
-
-// messages drops the banners and log lines that servers print among their
-// messages. The SDK would end the connection at the first.
-func messages(stdout io.Reader) io.ReadCloser {
-	reader, writer := io.Pipe()
-	go func() {
-		lines := bufio.NewScanner(stdout)
-		lines.Buffer(nil, maxMessage)
-		for lines.Scan() {
-			if line := bytes.TrimSpace(lines.Bytes()); bytes.HasPrefix(line, []byte("{")) && bytes.Contains(line, []byte(`"jsonrpc"`)) {
-				_, _ = writer.Write(append(line, '\n')) // once nobody listens, go on so that the server can exit
-			}
-		}
-		if errors.Is(lines.Err(), bufio.ErrTooLong) {
-			writer.CloseWithError(fmt.Errorf("the server sent a message of over %d MiB", maxMessage>>20))
-		}
-		_ = writer.Close()
-	}()
-	return reader
 }
 
 func (c *child) close() {

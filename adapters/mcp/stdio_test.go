@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/rigdeck/rigdeck/adapters/mcp"
+	"github.com/rigdeck/rigdeck/core/loop"
 	"github.com/rigdeck/rigdeck/internal/mcptest"
 )
 
@@ -40,6 +41,14 @@ func TestResultsAndErrorsAreBounded(t *testing.T) {
 	f.fails("fail", args{"text": strings.Repeat("x", 70_000)}, "x\n[cut: the first 65536 of 70000 bytes")
 	f.fails("echo", args{"text": 1}, "text")
 	f.gives("echo", nil, "[no output]")
+}
+
+func TestANumberInQuotesIsPreviewedAndSentAsANumber(t *testing.T) {
+	f := open(t, mcp.Config{Command: mcptest.Command()})
+	if got := loop.Preview(f.Tools()[0], []byte(`{"bytes":"6","text":"6"}`)); got != `{"bytes":6,"text":"6"}` {
+		t.Errorf("got %s", got)
+	}
+	f.gives("big", args{"bytes": "6", "text": "6"}, "€€")
 }
 
 func TestAServerGetsOnlyWhatItIsGivenAndCannotEchoSecrets(t *testing.T) {

@@ -47,7 +47,7 @@ func TestACancelledCallLeavesTheServerUsable(t *testing.T) {
 	f.gives("echo", args{"text": "still here"}, "still here")
 }
 
-func TestAServerThatDiesFailsEveryCallWithTheReason(t *testing.T) {
+func TestAServerThatDiesFailsItsCallsInFlightWithTheReason(t *testing.T) {
 	presence := processtest.NewPresence(t)
 	f := open(t, mcp.Config{Command: behind(presence.Sleeper() + " &")}) // which holds its stdout too
 	presence.AwaitLife()
@@ -55,11 +55,31 @@ func TestAServerThatDiesFailsEveryCallWithTheReason(t *testing.T) {
 	returned := f.hang(t.Context())
 	f.fails("die", nil, reasons...)
 	wantError(t, <-returned, reasons...)
-	f.fails("echo", nil, reasons...)
 	presence.AwaitDeath()
 	if err := f.Close(); err != nil {
 		t.Error(err)
 	}
+}
+
+func TestAStartThatFailsCountsAndSaysWhy(t *testing.T) {
+	f := open(t, mcp.Config{Dir: t.TempDir(), Command: behind(`if [ -e started ]; then echo "in use" >&2; exit 2; fi; : >started`)})
+	f.fails("die", nil, "exit status 3")
+	for range 5 {
+		f.fails("echo", nil, "did not start again", "exit status 2", "in use")
+	}
+	f.fails("echo", nil, "stays down")
+}
+
+func TestAServerThatMissedDiscoverAndRefusesInitializeIsAskedAgain(t *testing.T) {
+	t.Parallel()
+	command := behind(`[ -e started ] || set -- "$@" `+mcptest.IgnoresDiscover+`; : >started`, mcptest.RefusesInitialize)
+	open(t, mcp.Config{Dir: t.TempDir(), Command: command, OpenTimeout: 10 * time.Second}).gives("echo", args{"text": "here"}, "here")
+}
+
+func TestACommandsToolsThatRunOnlyAsTasksAreNotOffered(t *testing.T) {
+	const script = `read -r _; echo '{"jsonrpc":"2.0","id":1,"result":{"supportedVersions":["2026-07-28"],"capabilities":{"tools":{}}}}'
+		read -r _; echo '{"jsonrpc":"2.0","id":2,"result":` + listWithTasks + `}'; read -r _`
+	open(t, mcp.Config{Command: []string{"sh", "-c", script}}).offers("plain either")
 }
 
 func TestAServerThatExitsAtOnceIsQuotedWithoutSecrets(t *testing.T) {

@@ -14,6 +14,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/rigdeck/rigdeck/adapters/internal/arguments"
 	"github.com/rigdeck/rigdeck/core/loop"
 	"github.com/rigdeck/rigdeck/internal/plain"
 	"github.com/rigdeck/rigdeck/internal/process"
@@ -59,9 +60,14 @@ func (t tool) Spec() loop.ToolSpec {
 	return spec
 }
 
+// Preview implements loop.Previewer, with the arguments as the server would get them.
+func (t tool) Preview(given json.RawMessage) string {
+	return string(arguments.Unquote(t.spec.Schema, given))
+}
+
 func (t tool) Call(ctx context.Context, request loop.ToolRequest) (string, error) {
 	server := t.set.server
-	result, err := t.call(ctx, request.Arguments)
+	result, err := t.call(ctx, arguments.Unquote(t.spec.Schema, request.Arguments))
 	switch {
 	case err != nil && ctx.Err() != nil:
 		return "", context.Cause(ctx)
@@ -73,10 +79,21 @@ func (t tool) Call(ctx context.Context, request loop.ToolRequest) (string, error
 	return server.bound(cmp.Or(render(result), "[no output]")), nil
 }
 
-func (t tool) call(ctx context.Context, arguments json.RawMessage) (*sdk.CallToolResult, error) {
+func (t tool) call(ctx context.Context, given json.RawMessage) (*sdk.CallToolResult, error) {
 	timeout := cmp.Or(t.set.server.config.CallTimeout, DefaultCallTimeout)
 	ctx, stop := process.WithTimeout(ctx, timeout, fmt.Errorf("no answer within %v", timeout))
 	defer stop()
+	result, err := t.send(ctx, given)
+	if errors.Is(err, errNotSent) {
+		return t.send(ctx, given)
+	}
+	return result, err
+}
+
+// errNotSent is the error of a call that met a URL's connection just as it was ending.
+var errNotSent = errors.New("the connection ended before the call was sent")
+
+func (t tool) send(ctx context.Context, given json.RawMessage) (*sdk.CallToolResult, error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	defer context.AfterFunc(t.set.life, func() { cancel(errClosed) })()
@@ -87,31 +104,41 @@ func (t tool) call(ctx context.Context, arguments json.RawMessage) (*sdk.CallToo
 	defer context.AfterFunc(c.life, func() { cancel(context.Cause(c.life)) })()
 
 	params := &sdk.CallToolParams{Name: t.name} // the SDK changes it, so each call has its own
-	if len(arguments) > 0 {
-		params.Arguments = arguments
+	if len(given) > 0 {
+		params.Arguments = given
 	}
 	var result *sdk.CallToolResult
-	returned := make(chan error, 1)
+	state, returned := &callState{fail: cancel}, make(chan error, 1)
 	go func() { // writing to a server that does not read ignores ctx
 		var err error
-		result, err = c.session.CallTool(ctx, params)
+		result, err = c.session.CallTool(context.WithValue(ctx, callStateKey{}, state), params)
 		returned <- err
 	}()
+	remote := t.set.server.endpoint != nil
 	select {
-	case err := <-returned:
-		if err == nil {
-			return result, nil
-		}
-		if t.set.server.endpoint == nil && brokenPipe(err) { // the watcher is finding out why
-			select {
-			case <-ctx.Done():
-			case <-time.After(exitGrace):
-			}
-		}
-		return nil, cmp.Or(context.Cause(ctx), err)
+	case err = <-returned:
 	case <-ctx.Done():
-		return nil, context.Cause(ctx)
+		if !remote {
+			return nil, context.Cause(ctx)
+		}
+		err = <-returned // an HTTP request ends with ctx, and only then is it known whether it was sent
 	}
+	switch {
+	case err == nil:
+		return result, nil
+	case errors.Is(err, sdk.ErrSessionMissing):
+		c.end(errExpired) // now, so that the next call does not meet this connection
+		return nil, errExpired
+	case remote && !state.sent.Load() && (errors.Is(err, sdk.ErrConnectionClosed) || c.life.Err() != nil):
+		c.end(withoutURL(err))
+		return nil, errNotSent
+	case !remote && brokenPipe(err): // the watcher is finding out why
+		select {
+		case <-ctx.Done():
+		case <-time.After(exitGrace):
+		}
+	}
+	return nil, cmp.Or(context.Cause(ctx), err)
 }
 
 // bound removes secrets before it cuts, so that the cut leaves no part of one.

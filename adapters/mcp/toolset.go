@@ -5,36 +5,54 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-
-	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+	"strings"
 
 	"github.com/rigdeck/rigdeck/core/loop"
 	"github.com/rigdeck/rigdeck/internal/plain"
 )
 
-// maxTools ends a list whose pages never do.
-const maxTools = 2000
+const (
+	// maxRestarts bounds how often a session starts a command again after it has died.
+	maxRestarts = 5
+	// maxInstructions bounds what a server adds to every model call, in bytes.
+	maxInstructions = 4 << 10
+)
 
-var errClosed = errors.New("the server has been closed")
+var (
+	errClosed  = errors.New("the server has been closed")
+	errExpired = errors.New("its session has expired; the next call starts a new one")
+)
 
 // toolset is an open server.
 type toolset struct {
 	server *Server
-	tools  []loop.Tool
+	// These stay as the first connection had them: models have been told of them.
+	tools        []loop.Tool
+	instructions string
 	// current holds the connection whenever nobody is replacing it. It is a channel
 	// and not a mutex so that a call can be cancelled while it waits.
-	current chan *connection
-	life    context.Context
-	end     context.CancelCauseFunc
+	current  chan *connection
+	restarts int // guarded by current
+	life     context.Context
+	end      context.CancelCauseFunc
 }
+
+var _ loop.Instructed = (*toolset)(nil)
 
 // Open implements loop.ToolServer. If it fails, it leaves nothing running.
 func (s *Server) Open(ctx context.Context) (loop.Toolset, error) {
-	t := &toolset{server: s, current: make(chan *connection, 1)}
-	c, err := s.connect(ctx, t.list)
+	c, err := s.connect(ctx, discoverOrInitialize)
 	if err != nil {
 		_, err = s.secrets.Result("", fmt.Errorf("%s: %w", s.place(), err))
 		return nil, err
+	}
+	t := &toolset{server: s, current: make(chan *connection, 1)}
+	for _, described := range c.tools {
+		t.tools = append(t.tools, t.newTool(described))
+	}
+	t.instructions = strings.TrimSpace(s.secrets.Redact(c.session.InitializeResult().Instructions))
+	if len(t.instructions) > maxInstructions {
+		t.instructions = plain.Prefix(t.instructions, maxInstructions) + "\n[cut: the server's instructions are longer.]"
 	}
 	t.current <- c
 	t.life, t.end = context.WithCancelCause(context.Background())
@@ -49,29 +67,13 @@ func (s *Server) place() string {
 	return plain.ShellWord(s.config.Command[0])
 }
 
-func (t *toolset) list(ctx context.Context, session *sdk.ClientSession) error {
-	if offers := session.InitializeResult().Capabilities; offers != nil && offers.Tools == nil {
-		return errors.New("the server offers no tools")
-	}
-	listed, count := map[string]bool{}, 0
-	for described, err := range session.Tools(ctx, nil) {
-		if err != nil {
-			return err
-		}
-		if count++; count > maxTools {
-			return fmt.Errorf("the server lists more than %d tools", maxTools)
-		}
-		if !listed[described.Name] {
-			listed[described.Name], t.tools = true, append(t.tools, t.newTool(described))
-		}
-	}
-	return nil
-}
-
 func (t *toolset) Tools() []loop.Tool { return slices.Clone(t.tools) }
 
-// connection returns one to call on, or why there is none. The SDK ends a connection
-// at most HTTP 4xx errors, such as that of an expired session, so a URL is connected to again.
+// Instructions implements loop.Instructed.
+func (t *toolset) Instructions() string { return t.instructions }
+
+// connection returns one to call on, or why there is none. It replaces one that has
+// ended: a command has died, or a URL has answered with an error that ends the session.
 func (t *toolset) connection(ctx context.Context) (*connection, error) {
 	var c *connection
 	select {
@@ -80,15 +82,32 @@ func (t *toolset) connection(ctx context.Context) (*connection, error) {
 		return nil, context.Cause(ctx)
 	}
 	defer func() { t.current <- c }()
-	if c.life.Err() != nil && t.life.Err() == nil && t.server.endpoint != nil {
-		fresh, err := t.server.connect(ctx, nil)
+	if c.life.Err() != nil && t.life.Err() == nil {
+		fresh, err := t.reconnect(ctx, c)
 		if err != nil {
 			return nil, err
 		}
 		c.close()
 		c = fresh
 	}
-	return c, context.Cause(c.life)
+	return c, context.Cause(t.life)
+}
+
+func (t *toolset) reconnect(ctx context.Context, ended *connection) (*connection, error) {
+	if t.server.endpoint != nil {
+		return t.server.connect(ctx, ended.handshake)
+	}
+	if t.restarts == maxRestarts {
+		return nil, fmt.Errorf("it was started again %d times, and now stays down: %w", maxRestarts, context.Cause(ended.life))
+	}
+	fresh, err := t.server.connect(ctx, ended.handshake)
+	if err == nil || ctx.Err() == nil { // an interrupt is not the server's fault
+		t.restarts++
+	}
+	if err != nil {
+		return nil, fmt.Errorf("it has died, and did not start again: %w", err)
+	}
+	return fresh, nil
 }
 
 // Close fails the calls in flight and ends the server. A server that has died,

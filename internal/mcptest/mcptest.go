@@ -25,6 +25,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -44,6 +45,13 @@ const (
 	Stubborn Quirk = "stubborn"
 	// Mute never answers.
 	Mute Quirk = "mute"
+	// IgnoresDiscover never answers server/discover.
+	IgnoresDiscover Quirk = "ignores-discover"
+	// DiesOfDiscover answers nothing after server/discover, and exits at the next
+	// message, as the Python SDK 1.9.1 does.
+	DiesOfDiscover Quirk = "dies-of-discover"
+	// RefusesInitialize speaks only the protocols that begin with server/discover.
+	RefusesInitialize Quirk = "refuses-initialize"
 )
 
 // Command returns the command line that runs this test binary as a server.
@@ -68,7 +76,9 @@ func ServeIfAsked() {
 		signal.Ignore(syscall.SIGTERM)
 	}
 	if !has(Mute) {
-		if err := NewServer().Run(context.Background(), &sdk.StdioTransport{}); err != nil {
+		server := NewServer()
+		server.AddReceivingMiddleware(handshakeQuirks(has))
+		if err := server.Run(context.Background(), &sdk.StdioTransport{}); err != nil {
 			fmt.Fprintln(os.Stderr, err)
 		}
 	}
@@ -76,6 +86,25 @@ func ServeIfAsked() {
 		time.Sleep(time.Minute)
 	}
 	syscall.Exit(0) // os.Exit takes a second under the race detector
+}
+
+func handshakeQuirks(has func(Quirk) bool) sdk.Middleware {
+	var doomed atomic.Bool
+	return func(next sdk.MethodHandler) sdk.MethodHandler {
+		return func(ctx context.Context, method string, request sdk.Request) (sdk.Result, error) {
+			switch {
+			case doomed.Load():
+				syscall.Exit(1)
+			case method == "server/discover" && (has(IgnoresDiscover) || has(DiesOfDiscover)):
+				doomed.Store(has(DiesOfDiscover))
+				<-ctx.Done()
+				return nil, ctx.Err()
+			case method == "initialize" && has(RefusesInitialize):
+				return nil, errors.New("initialize is not supported")
+			}
+			return next(ctx, method, request)
+		}
+	}
 }
 
 type arguments struct {

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rigdeck/rigdeck/adapters/internal/arguments"
 	"github.com/rigdeck/rigdeck/core/loop"
 	"github.com/rigdeck/rigdeck/internal/plain"
 )
@@ -69,34 +70,34 @@ func (t tool[A]) Call(ctx context.Context, request loop.ToolRequest) (string, er
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	defer context.AfterFunc(w.life, func() { cancel(errClosed) })()
-	arguments, err := t.parse(request.Arguments)
+	parsed, err := t.parse(request.Arguments)
 	if err != nil {
 		return w.secrets.Result("", err)
 	}
-	return w.secrets.Result(t.run(ctx, request, arguments))
+	return w.secrets.Result(t.run(ctx, request, parsed))
 }
 
-func (t tool[A]) parse(raw json.RawMessage) (arguments A, err error) {
+func (t tool[A]) parse(raw json.RawMessage) (parsed A, err error) {
 	var given map[string]json.RawMessage
-	if len(raw) > 0 && json.Unmarshal(raw, &given) != nil {
-		return arguments, t.misuse("the arguments are not a JSON object")
+	if len(raw) > 0 && json.Unmarshal(arguments.Unquote(t.Spec().Schema, raw), &given) != nil {
+		return parsed, t.misuse("the arguments are not a JSON object")
 	}
 	parameters := t.parameters()
 	for _, name := range slices.Sorted(maps.Keys(given)) {
 		if !slices.ContainsFunc(parameters, func(p parameter) bool { return p.name == name }) {
-			return arguments, t.misuse("there is no argument %.40q", name)
+			return parsed, t.misuse("there is no argument %.40q", name)
 		}
 	}
 	for i, p := range parameters {
-		value, field := given[p.name], reflect.ValueOf(&arguments).Elem().Field(i)
+		value, field := given[p.name], reflect.ValueOf(&parsed).Elem().Field(i)
 		switch absent := value == nil || string(value) == "null"; {
 		case absent && p.required:
-			return arguments, t.misuse("%q is missing", p.name)
+			return parsed, t.misuse("%q is missing", p.name)
 		case !absent && json.Unmarshal(value, field.Addr().Interface()) != nil:
-			return arguments, t.misuse("%q cannot be %.40s (%s)", p.name, value, strings.TrimSuffix(p.Description, "."))
+			return parsed, t.misuse("%q cannot be %.40s (%s)", p.name, value, strings.TrimSuffix(p.Description, "."))
 		}
 	}
-	return arguments, nil
+	return parsed, nil
 }
 
 // misuse says what is wrong with a call, and what a right one looks like.
@@ -124,9 +125,9 @@ type previewed[A any] struct {
 func (t previewed[A]) Preview(raw json.RawMessage) string {
 	var preview string
 	var file fileVersion
-	arguments, err := t.parse(raw)
+	parsed, err := t.parse(raw)
 	if err == nil {
-		preview, file, err = t.preview(arguments)
+		preview, file, err = t.preview(parsed)
 	}
 	if err != nil {
 		preview = t.workspace.secrets.Redact(fmt.Sprintf("As things stand, this call fails: %v\n%s", err, raw))

@@ -136,6 +136,16 @@ func TestTheToolsAreThoseThatRigFilesName(t *testing.T) {
 	}
 }
 
+func TestNumbersAndFlagsMayComeInQuotes(t *testing.T) {
+	f := open(t, workspace.Config{}, files{"a": "1\n2\n1\n"})
+	f.gives("read_file", args{"path": "a", "offset": "2", "limit": "1"}, f.ok("read_file", args{"path": "a", "offset": 2, "limit": 1}))
+	f.fails("read_file", args{"path": "a", "offset": "two"}, `"offset" cannot be "two"`)
+	edit := args{"path": "a", "old_text": "1", "new_text": "true", "replace_all": "true"}
+	f.previews("edit_file", edit, "--- a/a\n+++ b/a\n@@ -1,3 +1,3 @@\n-1\n+true\n 2\n-1\n+true\n")
+	f.ok("edit_file", edit)
+	f.holds("a", "true\n2\ntrue\n")
+}
+
 func TestBadArgumentsSayHowToCorrectTheCallAndChangeNothing(t *testing.T) {
 	f := open(t, workspace.Config{}, files{"a": "kept"})
 	f.fails("write_file", args{"path": "a"}, `"content" is missing; call write_file with {"path": string, "content": string}`)

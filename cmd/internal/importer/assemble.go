@@ -44,10 +44,33 @@ func (im *importer) assemble(path string) (scenario.Rig, error) {
 	}
 	rig.Models, rig.MCP = im.models.entries, im.servers.entries
 	described, err := rig.Describe()
-	if err == nil {
-		rig.Limits = whole.limitsFor(described)
+	if err != nil {
+		return rig, err
 	}
-	return rig, err
+	rig.Limits = whole.limitsFor(described)
+	// Only now, or agents that may start each other would raise the depth to their number.
+	im.linkToAny(rig.Loops)
+	return rig, nil
+}
+
+// linkToAny gives each subagent that may start any other the rest of the pool.
+func (im *importer) linkToAny(loops []scenario.Loop) {
+	for _, a := range im.pool {
+		if a.startsAny == nil {
+			continue
+		}
+		l := &loops[slices.IndexFunc(loops, func(l scenario.Loop) bool { return l.Name == a.Name })]
+		for _, other := range im.pool {
+			if other != a {
+				l.Delegates = append(l.Delegates, other.Name)
+			}
+		}
+		if len(l.Delegates) == 0 {
+			a.at(a.startsAny).note("dropped Agent: no other subagent was imported")
+		} else {
+			a.at(a.startsAny).note("it may start any subagent, so all the others are its delegates")
+		}
+	}
 }
 
 // nameAgents renames only those that it must, and takes no name from another.
@@ -92,7 +115,7 @@ func (s location) coordinator(names namespace) *agent {
 	s.note("added the primer %s, which has no tools and may start any of the %d subagents", name, len(s.pool))
 	a := s.newAgent(name)
 	a.Description, a.Instructions = "Hands tasks to the other agents.", coordinatorInstructions
-	a.Model = s.sessionModel()
+	a.Model = s.sessionModel("")
 	for _, delegate := range s.pool {
 		a.Delegates = append(a.Delegates, delegate.Name)
 	}

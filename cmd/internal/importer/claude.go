@@ -40,7 +40,8 @@ func (s location) readSubagent(content string) {
 	if text(name) == "" {
 		a.note("it has no name; took the file's")
 	}
-	a.Description, a.Instructions, a.Model = text(description), body, a.claudeModel(front.take("model"))
+	a.Description, a.Instructions, a.Model = text(description), body, a.claudeModel(front.take("model"), a.claudeEffort(front.take("effort")))
+	a.limitSteps(front, "maxturns")
 	grants := a.claudeGrants(front)
 	restrictions := a.claudeRestrictions(front)
 	if twice != nil {
@@ -50,6 +51,7 @@ func (s location) readSubagent(content string) {
 		restrictions, a.wants = append(restrictions, unsure...), nil
 	}
 	a.equip(grants, restrictions)
+	a.restrictStartingAny(restrictions)
 	a.dropRest(front, "")
 	s.pool = append(s.pool, a)
 }
@@ -61,6 +63,6 @@ func (s location) readBarePrompt(content string) {
 	}
 	a := s.newAgent(stem(s.file))
 	a.note("no front matter says what it is; took the file's name, and gave it no tools")
-	a.Instructions, a.Model = content, s.sessionModel()
+	a.Instructions, a.Model = content, s.sessionModel("")
 	s.pool = append(s.pool, a)
 }

@@ -1,6 +1,8 @@
 package importer_test
 
 import (
+	"cmp"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -122,7 +124,7 @@ tools: Agent(worker, missing), mcp__docs
 mcpServers:
   - github
   - docs: {type: http, url: "https://docs.example/mcp", headers: {Authorization: Bearer abc}}
-model: claude-haiku-4-5
+model: claude-haiku-5-5
 ---
 Lead.
 `
@@ -133,7 +135,47 @@ func TestASubagentKeepsItsDelegatesAndServers(t *testing.T) {
 	equal(t, got.MCP, map[string]scenario.Server{"docs": {
 		URL: "https://docs.example/mcp", Headers: map[string]string{"Authorization": "Bearer ${DOCS_AUTHORIZATION}"},
 	}})
-	equal(t, got.Models[got.Loops[1].Model], scenario.Model{Provider: scenario.Anthropic, Model: loop.Model{Name: "claude-haiku-4-5"}})
+	equal(t, got.Models[got.Loops[1].Model], scenario.Model{Provider: scenario.Anthropic, Model: loop.Model{Name: "claude-haiku-5-5"}})
 	equal(t, got.Loops[2].Model, "")
 	contains(t, got.notes, `dropped the delegate "missing"`, "does not define: github", "the model default is claude-")
+}
+
+func TestABareAgentMayStartTheOthersUnlessAnythingLimitsIt(t *testing.T) {
+	for front, want := range map[string]string{
+		"tools: Read, Agent":                     "a[b c]",
+		"tools: Task\ndisallowedTools: Bash":     "a[b c]",
+		"":                                       "a",
+		"tools: Agent, Agent(b)":                 "a[b]",
+		"tools: Agent\ndisallowedTools: Task(c)": "a",
+		"tools: Agent\npermissionMode: plan":     "a",
+		"tools: Agent\ntools: Read":              "a",
+		"tools: Agent\nblockedTools: Read":       "a",
+		"tools: all but Agent":                   "a",
+		"tools: Agent\nhooks: {PreToolUse: [{matcher: Agent|Bash}]}": "a",
+	} {
+		got := importTree(t, tree{
+			"a.md": "---\nname: a\n" + front + "\n---\n", "b.md": "---\nname: b\ntools: Agent\n---\n", "c.md": "---\nname: c\n---\n",
+			"team.yaml": "agents: {root: {}}",
+		})
+		if outline := got.outline(); outline != "[coordinator root] coordinator[a b c] "+want+" b[a c] c root" || got.Limits.Depth != 0 {
+			t.Errorf("%q gives %s at depth %d, want %s", front, outline, got.Limits.Depth, want)
+		}
+	}
+	contains(t, importTree(t, tree{"a.md": "---\ntools: Agent\n---\nWork."}).notes, "dropped Agent: no other subagent")
+}
+
+func TestASubagentKeepsItsEffortAndItsLimitOnTurns(t *testing.T) {
+	source := tree{}
+	for name, front := range map[string]string{
+		"a": "model: opus\neffort: xhigh\nmaxTurns: 12", "b": "model: opus\nmaxTurns: 500", "c": "effort: low\nmaxTurns: 0", "d": "effort: 9\nmaxTurns: few",
+	} {
+		source[name+".md"] = "---\n" + front + "\n---\nWork."
+	}
+	got := importTree(t, source)
+	var settings []string
+	for _, l := range got.Loops[1:] {
+		settings = append(settings, fmt.Sprintf("%s/%s/%d", l.Model, got.Models[cmp.Or(l.Model, scenario.DefaultModel)].ReasoningEffort, l.Steps))
+	}
+	equal(t, settings, []string{"opus-xhigh/xhigh/12", "opus//500", "default-low/low/0", "//0"})
+	contains(t, got.notes, "b: maxTurns is 500, but it stops at 200 steps", "d: dropped effort", "d: dropped maxTurns")
 }

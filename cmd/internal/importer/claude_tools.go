@@ -92,6 +92,8 @@ func (a *agent) claudeGrants(front *record) (grants []grant) {
 			for _, delegate := range strings.Split(strings.Trim(r.scope, "()"), ",") {
 				a.wants = append(a.wants, scalarAt(list, strings.TrimSpace(delegate)))
 			}
+		case r.delegates():
+			a.startsAny = list
 		case r.scope != "":
 			a.at(list).note("dropped %s%s: a rig cannot limit a tool to a pattern", r.name, r.scope)
 		case isMCP && i >= 0:
@@ -169,6 +171,22 @@ func (a *agent) claudeRestrictions(front *record) (restrictions []restriction) {
 		restrictions = append(restrictions, hookRestrictions(hooks.value)...)
 	}
 	return restrictions
+}
+
+// restrictStartingAny takes a bare Agent away if the file also names delegates, or has a
+// restriction that might bind it: a read-only agent could otherwise start one that writes.
+func (a *agent) restrictStartingAny(restrictions []restriction) {
+	if a.startsAny == nil {
+		return
+	}
+	agentTool := grant{names: []string{"Agent", "Task"}}
+	if i := slices.IndexFunc(restrictions, func(r restriction) bool { return r.covers(agentTool) }); i >= 0 {
+		a.at(restrictions[i].at).note("dropped Agent: %s", restrictions[i].why)
+		a.startsAny = nil
+	} else if len(a.wants) > 0 {
+		a.at(a.startsAny).note("dropped the bare Agent: its tools also name the agents that it may start")
+		a.startsAny = nil
+	}
 }
 
 // covers says which tools a rule of disallowedTools takes away.

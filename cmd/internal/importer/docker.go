@@ -87,6 +87,7 @@ func (t *team) agent(definition *field) *agent {
 		a.include(file)
 	}
 	a.Model = t.agentModel(a, settings.take("model"))
+	a.limitSteps(settings, "max_iterations")
 	t.equip(a, settings)
 	t.delegate(a, settings)
 	a.dropRest(settings, "")

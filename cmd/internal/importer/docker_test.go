@@ -52,6 +52,7 @@ loops:
     tools: [hub__find, hub__push]
     delegates: [coder]
     delegation: managed
+    steps: 5
   coder:
     description: Writes code
     instructions: Help.
@@ -59,7 +60,7 @@ loops:
     tools: [shell, hub__find, notes]
     delegates: [root]
 `)
-	contains(t, got.notes, "team.yaml:19:5: root: dropped max_iterations", `"catalog/pirate"`, "toolset think", "top_p of the model fast",
+	contains(t, got.notes, "team.yaml:15:9: coder: the MCP server notes no longer gets your whole environment", `"catalog/pirate"`, "toolset think", "top_p of the model fast",
 		"made its handoffs delegates", "guessed that docker:hub runs as")
 }
 
@@ -99,7 +100,11 @@ func TestAnAgentGetsNoMoreToolsThanItHad(t *testing.T) {
 		{"", both + ", readonly: true", reading},
 		{"", both + ", hooks: {pre_tool_use: [{matcher: 'shell|edit_file'}]}", reading + " write_file"},
 		{"", "toolsets: [{type: filesystem, tools: [read_file, remove_directory]}]", "read_file"},
-		{"", "toolsets: [{type: filesystem, tools: []}]", ""},
+		{"", "toolsets: [{type: filesystem, tools: []}]", reading + " write_file edit_file"},
+		{"", "toolsets: [{type: filesystem, tools: [], readonly: true}]", reading},
+		{"", "toolsets: [{type: filesystem, tools: ''}, {type: shell, tools: ['']}]", ""},
+		{"mcps: {db: {command: db}}", "toolsets: [{type: mcp, ref: db, tools: []}]", "db"},
+		{"mcps: {db: {command: db, tools: [get]}}", "toolsets: [{type: mcp, ref: db, tools: []}]", "db__get"},
 		{"", "toolsets: [{type: filesystem, readonly: true}, {type: shell, readonly: true}]", reading},
 		{"", "toolsets: [{type: filesystem, allow_list: [src]}]", ""},
 		{"", "toolsets: [{type: filesystem, allow_list: [., /tmp], tools: [edit_file]}]", "edit_file"},
@@ -151,7 +156,7 @@ func TestReadingAsksWhereTheSourceAsked(t *testing.T) {
 const modelsTeam = `providers:
   gate: {base_url: "https://gate.example/v1", token_key: GATE_KEY, api_type: openai_chatcompletions}
 models:
-  old: {type: anthropic, model: one}
+  old: {type: anthropic, model: one, temperature: 0.2}
   mix: {model: "old,openai/two"}
   any: {first_available: [mistral/three, old]}
   own: {provider: openai, model: four, base_url: "http://127.0.0.1:8000/v1", thinking_budget: low}
@@ -186,7 +191,8 @@ func TestModelsKeepTheirAddressesAndKeyVariables(t *testing.T) {
 		{Provider: "openai", BaseURL: "http://localhost:12434/engines/v1", Model: loop.Model{Name: "ai/eight"}},
 		{}, {}, {},
 	})
-	contains(t, got.notes, `h: dropped the model "far"`, `i: dropped the model "loop"`, "j: it names no model", "after the first: openai/two")
+	contains(t, got.notes, `h: dropped the model "far"`, `i: dropped the model "loop"`, "j: it names no model", "after the first: openai/two",
+		"dropped the temperature of the model old")
 }
 
 // Each made-up secret holds "LEAK".

@@ -58,7 +58,7 @@ func (t *team) toolset(a *agent, n *yaml.Node) []grant {
 	kind, shared := text(own.take("type")), t.servers.take(text(own.take("ref")))
 	settings := recordOf(n, shared)
 	settings.take("type")
-	filter, onlyReads := settings.take("tools"), isSet(settings.take("readonly", "read_only"))
+	filter, onlyReads := here.toolFilter(settings.take("tools"), shared), isSet(settings.take("readonly", "read_only"))
 	var grants []grant
 	switch {
 	case kind == "background_agents" && (onlyReads || filter != nil && !slices.Contains(here.filterNames(filter), runInBackground)):
@@ -91,6 +91,20 @@ func (t *team) toolset(a *agent, n *yaml.Node) []grant {
 	return grants
 }
 
+// toolFilter returns the list that limits a toolset's tools, or nil. docker-agent reads
+// an empty list as a missing one, so that of the shared definition then counts.
+func (s location) toolFilter(filter, shared *yaml.Node) *yaml.Node {
+	isEmpty := func(n *yaml.Node) bool { return n != nil && n.Kind == yaml.SequenceNode && len(n.Content) == 0 }
+	if !isEmpty(filter) {
+		return filter
+	}
+	if inherited := recordOf(shared).take("tools"); inherited != nil && !isEmpty(inherited) {
+		return inherited
+	}
+	s.at(filter).note("took an empty list of tools for all of the toolset's, as docker-agent does")
+	return nil
+}
+
 func (s location) dockerBuiltins(counterparts []counterpart, filter *yaml.Node) []grant {
 	if filter == nil {
 		return grantsOf(counterparts, everyName)
@@ -121,6 +135,7 @@ func (s location) dockerServer(settings, own *record, shared *yaml.Node) *server
 	remote := recordOf(settings.take("remote"))
 	server := s.newServer(name, settings, remote, remote.take("transport_type"))
 	server.env = slices.Concat(variablesOf(recordOf(shared).take("env")), variablesOf(own.take("env"))) // the later win
+	server.hadEnvironment = len(server.command) > 0
 	s.dropRest(remote, " of an MCP server")
 	if catalog, listed := strings.CutPrefix(ref, "docker:"); listed {
 		server.name, server.command = cmp.Or(name, catalog), []string{"docker", "mcp", "gateway", "run", "--servers", catalog}

@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
@@ -14,6 +15,7 @@ import (
 	"github.com/rigdeck/rigdeck/core/identity"
 	"github.com/rigdeck/rigdeck/core/loop"
 	"github.com/rigdeck/rigdeck/core/scenario"
+	"github.com/rigdeck/rigdeck/core/session/journal"
 	"github.com/rigdeck/rigdeck/rigfile"
 )
 
@@ -69,6 +71,25 @@ type agent struct {
 	scenario.Loop
 	location
 	wants []*yaml.Node
+	// startsAny is where the source lets it start every subagent, if it does.
+	startsAny *yaml.Node
+}
+
+// limitSteps takes the key that bounds the agent's model calls. Zero is no bound.
+func (a *agent) limitSteps(settings *record, key string) {
+	n := settings.take(key)
+	if !isSet(n) {
+		return
+	}
+	name, session := settings.byName[key].key.Value, journal.Limits{}.WithDefaults().Steps
+	steps, err := strconv.Atoi(text(n))
+	if err != nil || steps < 0 {
+		a.at(n).note("dropped %s: it is not a number of steps", name)
+		return
+	}
+	if a.Steps = steps; steps > session {
+		a.at(n).note("%s is %d, but it stops at %d steps until you raise limits.steps", name, steps, session)
+	}
 }
 
 // location is a place in a source, and the agent that it belongs to, if any.

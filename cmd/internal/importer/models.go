@@ -55,10 +55,22 @@ func (s location) addModel(name string, model scenario.Model) string {
 	return ""
 }
 
+// claudeEfforts are the values of a subagent's effort, which are also the API's.
+var claudeEfforts = []string{"low", "medium", "high", "xhigh", "max"}
+
+// addClaude adds a Claude model. An effort belongs to a rig's model and not to its loop,
+// so each effort gets an entry of its own.
+func (s location) addClaude(name, id, effort string) string {
+	if effort != "" {
+		name += "-" + effort
+	}
+	return s.addModel(name, scenario.Model{Provider: scenario.Anthropic, Model: loop.Model{Name: id, ReasoningEffort: effort}})
+}
+
 // guessModel adds a model that the source leaves open, and says so the first time.
-func (s location) guessModel(name, alias string) string {
+func (s location) guessModel(name, alias, effort string) string {
 	known := len(s.models.entries)
-	key := s.addModel(name, scenario.Model{Provider: scenario.Anthropic, Model: loop.Model{Name: claudeAliases[alias]}})
+	key := s.addClaude(name, claudeAliases[alias], effort)
 	if s.subject = ""; len(s.models.entries) > known {
 		s.note("guessed that the model %s is %s", cmp.Or(key, name), claudeAliases[alias])
 	}
@@ -66,21 +78,33 @@ func (s location) guessModel(name, alias string) string {
 }
 
 // sessionModel stands for whichever model the user's session had.
-func (s location) sessionModel() string { return s.guessModel(scenario.DefaultModel, "sonnet") }
+func (s location) sessionModel(effort string) string {
+	return s.guessModel(scenario.DefaultModel, "sonnet", effort)
+}
 
-func (s location) claudeModel(n *yaml.Node) string {
+func (s location) claudeEffort(n *yaml.Node) string {
+	if effort := strings.ToLower(text(n)); slices.Contains(claudeEfforts, effort) {
+		return effort
+	}
+	if isSet(n) {
+		s.at(n).note("dropped effort: it is not one of %s", strings.Join(claudeEfforts, ", "))
+	}
+	return ""
+}
+
+func (s location) claudeModel(n *yaml.Node, effort string) string {
 	s = s.at(n)
 	name := s.firstModel(n)
 	switch alias := strings.TrimSuffix(strings.ToLower(name), "[1m]"); {
 	case claudeAliases[alias] != "":
-		return s.guessModel(alias, alias)
+		return s.guessModel(alias, alias, effort)
 	case strings.HasPrefix(strings.TrimPrefix(alias, "anthropic/"), "claude-"):
 		name = strings.TrimPrefix(alias, "anthropic/")
-		return s.addModel(name, scenario.Model{Provider: scenario.Anthropic, Model: loop.Model{Name: name}})
+		return s.addClaude(name, name, effort)
 	case !slices.Contains([]string{"", "inherit", "default"}, alias):
 		s.note("dropped the model %q: it is not a Claude model; it takes the default one", name)
 	}
-	return s.sessionModel()
+	return s.sessionModel(effort)
 }
 
 // firstModel reads a name, or several in a list or with commas between.
@@ -160,6 +184,10 @@ func (t *team) model(name string, definition *yaml.Node) (model scenario.Model, 
 		here.note("the model %s has its own address and no token_key, so it is sent no key; add api_key_env if it needs one", name)
 	}
 	tune(&model, settings)
+	if model.Provider == scenario.Anthropic && model.Temperature != nil {
+		model.Temperature = nil
+		here.note("dropped the temperature of the model %s: Anthropic's API rejects it", name)
+	}
 	here.dropRest(settings, " of the model "+name)
 	return model, true
 }

@@ -25,6 +25,8 @@ type server struct {
 	command        []string
 	url, transport string
 	env, headers   []setting
+	// hadEnvironment says that the source gave it all of the user's variables.
+	hadEnvironment bool
 	// key is its name in the rig, once it has one.
 	key string
 }
@@ -105,6 +107,9 @@ func (s *server) register() string {
 	} else {
 		entry = scenario.Server{URL: s.safeURL(), Headers: s.safeSettings(s.headers, headerName, serverName(s.name)+"_")}
 		s.dropUnused(len(s.env) > 0, "env")
+	}
+	if s.hadEnvironment {
+		s.note("the MCP server %s no longer gets your whole environment; add each variable that it needs to its env", s.name)
 	}
 	if s.transport == "sse" {
 		s.note("guessed that %s speaks streamable HTTP as well as SSE, which rigdeck does not", s.name)

@@ -15,10 +15,10 @@ const schema = `{"type":"object","properties":{
 
 func TestOnlyWhatCannotBeAStringLosesItsQuotes(t *testing.T) {
 	for given, want := range map[string]string{ // nothing for no change
-		`{"count":"2","text":"2","flag":"true"}`:           `{"count":2,"text":"2","flag":true}`,
-		" \n{ \"a.b\" : \"-1.5E3\",\n\"flag\":\"False\"} ": " \n{ \"a.b\" : -1.5e3,\n\"flag\":false} ",
-		`{"nullable":"0","optional":"true"}`:               `{"nullable":0,"optional":true}`,
-		`{"count":"9007199254740993","count":"\u0032"}`:    `{"count":9007199254740993,"count":2}`,
+		`{"count":"2","text":"2","flag":"true"}`:            `{"count":2,"text":"2","flag":true}`,
+		"\n { \"a.b\" : \"-1.5E3\",\n\"flag\":\"False\"}\n": "\n { \"a.b\" : -1.5e3,\n\"flag\":false}\n",
+		`{"nullable":"0","optional":"true"}`:                `{"nullable":0,"optional":true}`,
+		`{"count":"9007199254740993","count":"\u0032"}`:     `{"count":9007199254740993,"count":2}`,
 
 		`{"count":2,"flag":true}`:                           "",
 		`{"either":"2","unsure":"2","any":"2","other":"2"}`: "",

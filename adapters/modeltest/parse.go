@@ -42,6 +42,11 @@ func Parse(protocol Protocol, body []byte) (Request, error) {
 	} else {
 		p.readMessages(root)
 	}
+	choice := root.Get("tool_choice")
+	p.require(!choice.Exists() || len(p.Tools) > 0, "tool_choice needs tools")
+	if choice.Str == "none" || choice.Get("type").Str == "none" {
+		p.Tools = nil
+	}
 	p.checkHistory()
 	return p.Request, errors.Join(p.faults...)
 }
@@ -94,9 +99,6 @@ func (p *parser) readMessages(root gjson.Result) {
 		}
 	}
 	p.require(len(used) == 0 || len(p.Tools) > 0, "a request with tool_use blocks must define tools")
-	if root.Get("tool_choice.type").Str == "none" {
-		p.Tools = nil
-	}
 }
 
 // readBlocks adds a message of the Messages API, and returns its calls.

@@ -100,7 +100,7 @@ func (s *stream) chatEnd(reply Reply) {
 	s.choice(object{"delta": object{}, "finish_reason": reply.ending("length", "tool_calls", "stop")})
 	s.send(object{"choices": []object{}, "usage": object{
 		"prompt_tokens": reply.Usage.Input, "completion_tokens": reply.Usage.Output,
-		"prompt_tokens_details": object{"cached_tokens": reply.Usage.Cached},
+		"prompt_tokens_details": object{"cached_tokens": reply.Usage.Cached, "cache_write_tokens": reply.Usage.CacheWrite},
 	}})
 	s.WriteString("data: [DONE]\n\n")
 }
@@ -108,7 +108,10 @@ func (s *stream) chatEnd(reply Reply) {
 func (s *stream) messageContent(reply Reply) {
 	s.send(object{"type": "message_start", "message": object{
 		"id": "msg_test", "type": "message", "role": "assistant", "content": []object{},
-		"usage": object{"input_tokens": reply.Usage.Input - reply.Usage.Cached, "cache_read_input_tokens": reply.Usage.Cached},
+		"usage": object{
+			"input_tokens":            reply.Usage.Input - reply.Usage.Cached - reply.Usage.CacheWrite,
+			"cache_read_input_tokens": reply.Usage.Cached, "cache_creation_input_tokens": reply.Usage.CacheWrite,
+		},
 	}})
 	index := 0
 	block := func(start object, deltaType, field, text string) {

@@ -162,7 +162,10 @@ func (a *assembler) setUsage(usage gjson.Result) {
 	}
 	output = max(output, count("total_tokens")-cmp.Or(input, a.usage.Input))
 	cached := max(count("prompt_tokens_details.cached_tokens"), count("prompt_cache_hit_tokens"), count("cached_tokens"))
-	a.usage = loop.Usage{Input: cmp.Or(input, a.usage.Input), Output: cmp.Or(output, a.usage.Output), Cached: cmp.Or(cached, a.usage.Cached)}
+	a.usage = loop.Usage{
+		Input: cmp.Or(input, a.usage.Input), Output: cmp.Or(output, a.usage.Output), Cached: cmp.Or(cached, a.usage.Cached),
+		CacheWrite: cmp.Or(count("prompt_tokens_details.cache_write_tokens"), a.usage.CacheWrite),
+	}
 }
 
 func (a *assembler) Usage() loop.Usage { return a.usage }

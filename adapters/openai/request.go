@@ -13,6 +13,9 @@ import (
 // maxOwnIDBytes is the longest call id that OpenAI itself accepts.
 const maxOwnIDBytes = 40
 
+// noTool is the tool_choice that forbids calls.
+const noTool = "none"
+
 // newParams returns the body of a call. own says that it goes to OpenAI itself.
 func newParams(request *loop.Request, source portable.Source, own bool) (sdk.ChatCompletionNewParams, error) {
 	model := request.Model
@@ -39,6 +42,10 @@ func newParams(request *loop.Request, source portable.Source, own bool) (sdk.Cha
 		params.Tools = append(params.Tools, sdk.ChatCompletionFunctionTool(sdk.FunctionDefinitionParam{
 			Name: portable.Name(tool.Name), Description: sdk.String(portable.Text(tool.Description)), Parameters: schema,
 		}))
+	}
+	// A choice without tools is rejected.
+	if request.MustAnswer && len(params.Tools) > 0 {
+		params.ToolChoice.OfAuto = sdk.String(noTool)
 	}
 	return params, nil
 }

@@ -37,9 +37,12 @@ func Parse(protocol Protocol, body []byte) (Request, error) {
 	p.require(p.Model != "", "model is required")
 	p.require(root.Get("stream").Bool(), "this server only streams")
 	p.require(!root.Get("tools").Exists() || root.Get("tools.0").Exists(), "tools must not be empty")
-	if protocol == OpenAI {
+	switch protocol {
+	case OpenAI:
 		p.readChat(root)
-	} else {
+	case Responses:
+		p.readResponses(root)
+	default:
 		p.readMessages(root)
 	}
 	choice := root.Get("tool_choice")

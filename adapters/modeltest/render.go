@@ -50,8 +50,11 @@ func Render(request Request, reply Reply) string {
 	}
 	content, end := (*stream).chatContent, (*stream).chatEnd
 	failure := object{"error": object{"type": "overloaded_error", "message": "Overloaded"}}
-	if request.Protocol == Anthropic {
+	switch request.Protocol {
+	case Anthropic:
 		content, end, failure["type"] = (*stream).messageContent, (*stream).messageEnd, "error"
+	case Responses:
+		content, end, failure["type"] = (*stream).responseContent, (*stream).responseEnd, "error"
 	}
 	var s stream
 	content(&s, reply)

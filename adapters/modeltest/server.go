@@ -1,5 +1,5 @@
 // Package modeltest is a model service for tests. It listens on loopback, speaks
-// Chat Completions and Messages, and rejects a request that the real API would.
+// Chat Completions, Responses and Messages, and rejects a request that the real API would.
 package modeltest
 
 import (
@@ -20,16 +20,17 @@ import (
 	"github.com/rigdeck/rigdeck/core/loop"
 )
 
-// Protocol is an API, named as a rig file names its provider.
+// Protocol is an API, named as a rig file names its provider or its api.
 type Protocol string
 
 // The protocols.
 const (
 	OpenAI    Protocol = "openai"
+	Responses Protocol = "responses"
 	Anthropic Protocol = "anthropic"
 )
 
-// Request is a model call, in the same shape for both protocols.
+// Request is a model call, in the same shape for every protocol.
 type Request struct {
 	Protocol Protocol
 	// Number counts the server's accepted requests from 1.
@@ -107,6 +108,7 @@ func New(t testing.TB, answer func(Request) Reply) *Server {
 	s := &Server{t: t, answer: answer, stop: stop}
 	routes := http.NewServeMux()
 	routes.HandleFunc("POST /v1/chat/completions", func(w http.ResponseWriter, r *http.Request) { s.serve(OpenAI, w, r) })
+	routes.HandleFunc("POST /v1/responses", func(w http.ResponseWriter, r *http.Request) { s.serve(Responses, w, r) })
 	routes.HandleFunc("POST /v1/messages", func(w http.ResponseWriter, r *http.Request) { s.serve(Anthropic, w, r) })
 	s.http = httptest.NewUnstartedServer(routes)
 	s.http.Config.BaseContext = func(net.Listener) context.Context { return ctx }
@@ -122,7 +124,7 @@ func New(t testing.TB, answer func(Request) Reply) *Server {
 
 // BaseURL returns the base_url for a protocol.
 func (s *Server) BaseURL(protocol Protocol) string {
-	if protocol == OpenAI {
+	if protocol == OpenAI || protocol == Responses {
 		return s.http.URL + "/v1"
 	}
 	return s.http.URL

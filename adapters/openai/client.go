@@ -1,10 +1,14 @@
-// Package openai calls models over the Chat Completions API: OpenAI's, and that
-// of servers such as Ollama, llama.cpp, vLLM and OpenRouter.
+// Package openai calls models over the Responses and Chat Completions APIs: OpenAI's,
+// and those of servers such as Ollama, llama.cpp, vLLM and OpenRouter.
 package openai
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
+	"fmt"
 	"net/http"
+	"sync"
 	"time"
 
 	sdk "github.com/openai/openai-go/v3"
@@ -18,12 +22,12 @@ import (
 // KeyEnv is the usual variable for an OpenAI key.
 const KeyEnv = "OPENAI_API_KEY"
 
-var provider = remote.Provider{Host: "api.openai.com", Root: "/v1", KeyEnv: KeyEnv, Surplus: []string{"/chat/completions"}}
+var provider = remote.Provider{Host: "api.openai.com", Root: "/v1", KeyEnv: KeyEnv, Surplus: []string{"/chat/completions", "/responses"}}
 
 // Config says where a Client calls, and with which key. Nothing else is read
 // from the environment, proxy settings apart. The zero value is OpenAI itself.
 type Config struct {
-	// BaseURL is the address up to "/chat/completions". Most end in "/v1".
+	// BaseURL is the address up to "/chat/completions" or "/responses". Most end in "/v1".
 	BaseURL string
 	// APIKeyEnv names the variable that holds the key. Without it, OpenAI's own
 	// address gets the key in KeyEnv, and any other address gets none.
@@ -57,11 +61,17 @@ const (
 // Client is a loop.Client. It is safe for concurrent use.
 type Client struct {
 	endpoint *remote.Endpoint
-	api      sdk.ChatCompletionService
+	api      API
+	options  []option.RequestOption
+	// dialects holds, by name, those of the models that have rejected a request.
+	dialects sync.Map
 }
 
 // New returns a Client, or says which variable lacks its key. It makes no request.
 func New(config Config) (*Client, error) {
+	if config.API != "" && config.API != Chat && config.API != Responses {
+		return nil, fmt.Errorf("unknown API %q: use %q or %q", config.API, Responses, Chat)
+	}
 	endpoint, err := remote.Open(provider, remote.Config{
 		BaseURL: config.BaseURL, APIKeyEnv: config.APIKeyEnv, APIKey: config.APIKey, Retries: config.Retries, RetryDelay: config.RetryDelay,
 		RetryFor: config.RetryFor, StallTimeout: config.StallTimeout, Transport: config.Transport,
@@ -69,13 +79,17 @@ func New(config Config) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
+	// These go to one service at a time. sdk.NewClient would add keys and headers from
+	// the environment, and link every other service into the program.
 	options := []option.RequestOption{option.WithBaseURL(endpoint.BaseURL()), option.WithHTTPClient(endpoint), option.WithMaxRetries(0)}
 	if endpoint.Key != "" {
 		options = append(options, option.WithAPIKey(endpoint.Key))
 	}
-	// sdk.NewClient would add keys and headers from the environment, and link
-	// every other service into the program.
-	return &Client{endpoint: endpoint, api: sdk.NewChatCompletionService(options...)}, nil
+	api := Chat
+	if endpoint.Own {
+		api = Responses
+	}
+	return &Client{endpoint: endpoint, api: cmp.Or(config.API, api), options: options}, nil
 }
 
 // Secrets implements loop.SecretHolder.
@@ -83,16 +97,65 @@ func (c *Client) Secrets() map[string]string { return c.endpoint.Secrets() }
 
 // Infer implements loop.Client.
 func (c *Client) Infer(ctx context.Context, request loop.Request) (loop.Reply, error) {
-	source := portable.Source{Provider: "openai", Host: c.endpoint.Hostname(), Model: request.Model.Name}
-	params, err := newParams(&request, source, c.endpoint.Own)
+	style := dialectAt(c.endpoint.Hostname(), c.endpoint.Own)
+	if learned, found := c.dialects.Load(request.Model.Name); found {
+		style = learned.(dialect)
+	}
+	infer := c.inferChat
+	if c.api == Responses {
+		infer = c.inferResponses
+	}
+	for {
+		reply, err := infer(ctx, &request, style)
+		// A dialect only gains flags, so this ends.
+		if err == nil || style.after(err) == style {
+			return reply, err
+		}
+		style = style.after(err)
+		c.dialects.Store(request.Model.Name, style)
+	}
+}
+
+// source marks reasoning with its origin. Each format of it has a name of its own.
+func (c *Client) source(format string, request *loop.Request) portable.Source {
+	return portable.Source{Provider: format, Host: c.endpoint.Hostname(), Model: request.Model.Name}
+}
+
+func (c *Client) inferChat(ctx context.Context, request *loop.Request, style dialect) (loop.Reply, error) {
+	source := c.source("openai", request)
+	params, err := newParams(request, source, style)
 	if err != nil {
 		return loop.Reply{}, err
 	}
-	return c.endpoint.Infer(ctx, &request, remote.Call{
+	service := sdk.NewChatCompletionService(c.options...)
+	return c.endpoint.Infer(ctx, request, remote.Call{
 		// The body is read raw: the SDK's stream cannot tell [DONE] from a drop.
 		Send: func(ctx context.Context, response **http.Response) error {
-			return c.api.NewStreaming(ctx, params, option.WithResponseInto(response)).Err()
+			return service.NewStreaming(ctx, params, option.WithResponseInto(response)).Err()
 		},
-		Assemble: func() remote.Assembler { return &assembler{request: &request, source: source} },
+		Assemble: func() remote.Assembler {
+			return &chatAssembler{request: request, source: source, answer: answer{request: request}}
+		},
+	})
+}
+
+func (c *Client) inferResponses(ctx context.Context, request *loop.Request, style dialect) (loop.Reply, error) {
+	source := c.source("openai-responses", request)
+	params, err := newResponsesRequest(request, source, style)
+	if err != nil {
+		return loop.Reply{}, err
+	}
+	body, err := json.Marshal(params)
+	if err != nil {
+		return loop.Reply{}, err
+	}
+	service := sdk.Client{Options: c.options}
+	return c.endpoint.Infer(ctx, request, remote.Call{
+		Send: func(ctx context.Context, response **http.Response) error {
+			return service.Post(ctx, "responses", body, response)
+		},
+		Assemble: func() remote.Assembler {
+			return &responsesAssembler{request: request, source: source, answer: answer{request: request}}
+		},
 	})
 }

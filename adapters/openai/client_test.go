@@ -1,6 +1,9 @@
 package openai
 
 import (
+	"io"
+	"net/http"
+	"strings"
 	"testing"
 
 	"github.com/tidwall/gjson"
@@ -9,7 +12,7 @@ import (
 	"github.com/rigdeck/rigdeck/core/loop"
 )
 
-var protocols = map[API]modeltest.Protocol{Chat: modeltest.OpenAI}
+var protocols = map[API]modeltest.Protocol{Chat: modeltest.OpenAI, Responses: modeltest.Responses}
 
 func eachAPI(t *testing.T, test func(*testing.T, API)) {
 	for api := range protocols {
@@ -80,4 +83,65 @@ func TestCacheReadsAndWritesAreCountedApart(t *testing.T) {
 			t.Errorf("got %+v", got)
 		}
 	})
+}
+
+// transport answers in memory, so that no address is contacted.
+type transport func(r *http.Request, body []byte) (status int, answer string)
+
+func (f transport) RoundTrip(r *http.Request) (*http.Response, error) {
+	var body []byte
+	if r.Body != nil {
+		body, _ = io.ReadAll(r.Body)
+	}
+	status, answer := f(r, body)
+	return &http.Response{StatusCode: status, Header: http.Header{}, Body: io.NopCloser(strings.NewReader(answer))}, nil
+}
+
+// sentTo returns the address and body of the last request that a client makes under config.
+func sentTo(t *testing.T, config Config, request loop.Request) (address string, sent []byte) {
+	t.Helper()
+	config.APIKey, config.Transport = "k", transport(func(r *http.Request, body []byte) (int, string) {
+		address, sent = r.URL.String(), body
+		protocol := modeltest.OpenAI
+		if strings.HasSuffix(r.URL.Path, "/responses") {
+			protocol = modeltest.Responses
+		}
+		return http.StatusOK, modeltest.Render(modeltest.Request{Protocol: protocol}, modeltest.Reply{Text: "ok"})
+	})
+	mustInfer(t, open(t, config), request)
+	return address, sent
+}
+
+// answered returns request with reply, and what must follow it, added to its history.
+func answered(request loop.Request, reply loop.Reply) loop.Request {
+	request.Messages = append(request.Messages, loop.Message{Role: loop.RoleAssistant, Text: reply.Text, Calls: reply.Calls, Reasoning: reply.Reasoning})
+	for _, call := range reply.Calls {
+		request.Messages = append(request.Messages, loop.Message{Role: loop.RoleTool, CallID: call.ID, Text: "result"})
+	}
+	if len(reply.Calls) == 0 {
+		request.Messages = append(request.Messages, hello)
+	}
+	return request
+}
+
+// watched returns request with its progress written to shown.
+func watched(request loop.Request, shown *string) loop.Request {
+	request.Progress = func(p loop.Progress) { *shown += p.Text }
+	return request
+}
+
+func TestTheAPIIsResponsesAtOpenAIAndChatElsewhere(t *testing.T) {
+	for config, want := range map[Config]string{
+		{}:                                 "https://api.openai.com/v1/responses",
+		{API: Chat}:                        "https://api.openai.com/v1/chat/completions",
+		{BaseURL: "http://models.test/v1"}: "http://models.test/v1/chat/completions",
+		{BaseURL: "http://models.test/v1/responses?v=2", API: Responses}: "http://models.test/v1/responses?v=2",
+	} {
+		if got, _ := sentTo(t, config, greeting()); got != want {
+			t.Errorf("%+v: called %s, want %s", config, got, want)
+		}
+	}
+	if _, err := New(Config{API: "assistants"}); err == nil || !strings.Contains(err.Error(), `unknown API "assistants"`) {
+		t.Errorf("got %v", err)
+	}
 }

@@ -10,6 +10,9 @@ import (
 // extraContent is the field in which Gemini signs a message or a call.
 const extraContent = "extra_content"
 
+// reasoningContent is the field in which DeepSeek, and servers that follow it, put reasoning.
+const reasoningContent = "reasoning_content"
+
 // fields are members of a JSON object.
 type fields map[string]json.RawMessage
 
@@ -18,6 +21,8 @@ type fields map[string]json.RawMessage
 type reasoning struct {
 	Message fields         `json:"message,omitempty"`
 	Calls   map[int]fields `json:"calls,omitempty"`
+	// Thinking came in the text, between think tags.
+	Thinking string `json:"thinking,omitempty"`
 }
 
 // thoughts gathers a message's reasoning in each form that services use.
@@ -26,6 +31,8 @@ type thoughts struct {
 	text    strings.Builder
 	details []*detail
 	extra   string
+	// empty says that an empty reasoning_content came. DeepSeek wants even that back.
+	empty bool
 }
 
 // detail is an entry of reasoning_details. One with prose comes in fragments,
@@ -43,7 +50,10 @@ var proseFields = map[string]string{"reasoning.text": "text", "reasoning.summary
 // add takes one field of a delta, and reports whether it was reasoning.
 func (t *thoughts) add(name string, value gjson.Result) bool {
 	switch {
-	case (name == "reasoning_content" || name == "reasoning") && value.Str != "":
+	case name == reasoningContent && value.Raw == `""`:
+		t.empty = true
+		return false
+	case (name == reasoningContent || name == "reasoning") && value.Str != "":
 		if t.field == "" {
 			t.field = name
 		}
@@ -96,8 +106,11 @@ func (t *thoughts) fields() fields {
 		kept["reasoning_details"] = marshal(entries)
 	}
 	// Beside details, "reasoning" is only their text over again.
-	if t.field == "reasoning_content" || t.field != "" && len(t.details) == 0 {
+	if t.field == reasoningContent || t.field != "" && len(t.details) == 0 {
 		kept[t.field] = marshal(t.text.String())
+	}
+	if t.empty && len(kept) == 0 {
+		kept[reasoningContent] = marshal("")
 	}
 	if t.extra != "" {
 		kept[extraContent] = json.RawMessage(t.extra)
@@ -105,7 +118,7 @@ func (t *thoughts) fields() fields {
 	return kept
 }
 
-func marshal[T string | []fields](value T) json.RawMessage {
+func marshal[T string | []fields | []outputText](value T) json.RawMessage {
 	encoded, _ := json.Marshal(value) // strings and checked JSON always encode
 	return encoded
 }

@@ -36,7 +36,7 @@ func infer(t *testing.T, raw string) (loop.Reply, error) {
 
 func wantSent(t *testing.T, request loop.Request, own bool, want map[string]string) {
 	t.Helper()
-	params, err := newParams(&request, source, own)
+	params, err := newParams(&request, source, dialectAt("", own))
 	if err != nil {
 		t.Fatal(err)
 	}

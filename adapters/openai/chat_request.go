@@ -1,7 +1,6 @@
 package openai
 
 import (
-	"encoding/json"
 	"strings"
 
 	sdk "github.com/openai/openai-go/v3"
@@ -10,23 +9,19 @@ import (
 	"github.com/rigdeck/rigdeck/core/loop"
 )
 
-// maxOwnIDBytes is the longest call id that OpenAI itself accepts.
-const maxOwnIDBytes = 40
-
 // noTool is the tool_choice that forbids calls.
 const noTool = "none"
 
-// newParams returns the body of a call. own says that it goes to OpenAI itself.
-func newParams(request *loop.Request, source portable.Source, own bool) (sdk.ChatCompletionNewParams, error) {
+// newParams returns the body of a call to Chat Completions.
+func newParams(request *loop.Request, source portable.Source, style dialect) (sdk.ChatCompletionNewParams, error) {
 	model := request.Model
 	params := sdk.ChatCompletionNewParams{
 		Model:           model.Name,
-		Messages:        messages(request, source, own),
+		Messages:        messages(request, source, style),
 		ReasoningEffort: sdk.ReasoningEffort(model.ReasoningEffort),
 		StreamOptions:   sdk.ChatCompletionStreamOptionsParam{IncludeUsage: sdk.Bool(true)},
 	}
-	// OpenAI's reasoning models reject max_tokens, and many servers know no other.
-	if limit := sdk.Int(int64(model.MaxTokens)); model.MaxTokens > 0 && own {
+	if limit := sdk.Int(int64(model.MaxTokens)); model.MaxTokens > 0 && style.completionTokens {
 		params.MaxCompletionTokens = limit
 	} else if model.MaxTokens > 0 {
 		params.MaxTokens = limit
@@ -50,40 +45,30 @@ func newParams(request *loop.Request, source portable.Source, own bool) (sdk.Cha
 	return params, nil
 }
 
-func messages(request *loop.Request, source portable.Source, own bool) []sdk.ChatCompletionMessageParamUnion {
+func messages(request *loop.Request, source portable.Source, style dialect) []sdk.ChatCompletionMessageParamUnion {
 	var sent []sdk.ChatCompletionMessageParamUnion
 	if !portable.Blank(request.Instructions) {
 		sent = append(sent, sdk.SystemMessage(portable.Text(request.Instructions)))
 	}
-	// Other servers read meaning into their own ids, so those go back as they came.
-	ids := &portable.IDs{Fit: portable.Text}
-	if own {
-		ids.Fit = func(id string) string { return portable.Plain(id, maxOwnIDBytes) }
-	}
-	// Many chat templates want roles to alternate, so users' messages are joined.
-	var said []string
-	flush := func() {
-		if len(said) == 0 {
-			return
-		}
-		if len(sent) > 0 && sent[len(sent)-1].OfTool != nil && isMistral(request.Model.Name) {
-			sent = append(sent, sdk.AssistantMessage("(interrupted)"))
-		}
-		sent, said = append(sent, sdk.UserMessage(strings.Join(said, "\n\n"))), nil
-	}
-	for message := range portable.History(request.Messages, ids) {
+	ids := style.callIDs()
+	for message := range joinUsers(portable.History(request.Messages, ids)) {
 		switch message.Role {
 		case loop.RoleUser:
-			said = append(said, message.Text)
+			if len(sent) > 0 && sent[len(sent)-1].OfTool != nil && isMistral(request.Model.Name) {
+				sent = append(sent, sdk.AssistantMessage("(interrupted)"))
+			}
+			sent = append(sent, sdk.UserMessage(message.Text))
 		case loop.RoleTool:
 			sent = append(sent, sdk.ToolMessage(resultText(message), message.CallID))
 		case loop.RoleAssistant:
-			flush()
-			sent = append(sent, assistantMessage(message, portable.Unseal[reasoning](source, message.Reasoning)))
+			kept := portable.Unseal[reasoning](source, message.Reasoning)
+			if style.reasoningContent && kept.Message[reasoningContent] == nil {
+				kept.Message = fields{reasoningContent: marshal("")}
+			}
+			sent = append(sent, assistantMessage(message, kept))
 			ids.Forget()
 		}
 	}
-	flush()
 	return sent
 }
 
@@ -91,19 +76,10 @@ func messages(request *loop.Request, source portable.Source, own bool) []sdk.Cha
 // rejects a user's message straight after a tool's.
 func isMistral(model string) bool { return strings.Contains(strings.ToLower(model), "stral") }
 
-// resultText marks a failure in words, as this API has no field for it. A result
-// in JSON says so itself, and stays JSON.
-func resultText(result loop.Message) string {
-	if result.IsError && !json.Valid([]byte(result.Text)) {
-		return "Error: " + result.Text
-	}
-	return result.Text
-}
-
 func assistantMessage(message loop.Message, kept reasoning) sdk.ChatCompletionMessageParamUnion {
 	var assistant sdk.ChatCompletionAssistantMessageParam
-	if !portable.Blank(message.Text) {
-		assistant.Content.OfString = sdk.String(message.Text)
+	if text := withThinking(message.Text, kept.Thinking); !portable.Blank(text) {
+		assistant.Content.OfString = sdk.String(text)
 	}
 	setFields(&assistant, kept.Message)
 	for i, call := range message.Calls {

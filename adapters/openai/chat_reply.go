@@ -32,19 +32,20 @@ var endings = map[string]ending{
 	"safety": filtered, "recitation": filtered, "prohibited_content": filtered,
 }
 
-// assembler is a remote.Assembler for chunks of a chat completion.
-type assembler struct {
+// chatAssembler is a remote.Assembler for chunks of a chat completion.
+type chatAssembler struct {
 	request *loop.Request
 	source  portable.Source
 
-	text, refusal strings.Builder
-	thoughts      thoughts
-	calls         draftCalls
-	finish        string
-	usage         loop.Usage
+	answer   answer
+	refusal  strings.Builder
+	thoughts thoughts
+	calls    draftCalls
+	finish   string
+	usage    loop.Usage
 }
 
-func (a *assembler) Add(chunk gjson.Result) remote.Step {
+func (a *chatAssembler) Add(chunk gjson.Result) remote.Step {
 	step := remote.Idle
 	for name, value := range chunk.ForEach {
 		switch name.Str {
@@ -59,12 +60,12 @@ func (a *assembler) Add(chunk gjson.Result) remote.Step {
 	return step
 }
 
-func (a *assembler) AddWhole(completion gjson.Result) bool {
+func (a *chatAssembler) AddWhole(completion gjson.Result) bool {
 	a.Add(completion)
 	return completion.Get("choices.0.message").IsObject()
 }
 
-func (a *assembler) addChoice(choice gjson.Result) remote.Step {
+func (a *chatAssembler) addChoice(choice gjson.Result) remote.Step {
 	var delta, message gjson.Result
 	var finish string
 	for name, value := range choice.ForEach {
@@ -80,7 +81,7 @@ func (a *assembler) addChoice(choice gjson.Result) remote.Step {
 		}
 	}
 	// A whole message after deltas only repeats them.
-	whole := !delta.IsObject() && a.text.Len() == 0 && len(a.calls.list) == 0
+	whole := !delta.IsObject() && !a.answer.begun() && len(a.calls.list) == 0
 	if whole {
 		delta = message
 	}
@@ -94,7 +95,7 @@ func (a *assembler) addChoice(choice gjson.Result) remote.Step {
 	return remote.Finished
 }
 
-func (a *assembler) addDelta(delta gjson.Result, whole bool) remote.Step {
+func (a *chatAssembler) addDelta(delta gjson.Result, whole bool) remote.Step {
 	step := remote.Idle
 	for name, value := range delta.ForEach {
 		output := false
@@ -124,9 +125,9 @@ func (a *assembler) addDelta(delta gjson.Result, whole bool) remote.Step {
 }
 
 // addContent takes a string or a list of parts, and reports whether it held anything.
-func (a *assembler) addContent(content gjson.Result) bool {
+func (a *chatAssembler) addContent(content gjson.Result) bool {
 	if !content.IsArray() {
-		a.say(content.Str)
+		a.answer.add(content.Str)
 		return content.Str != ""
 	}
 	parts := content.Array()
@@ -136,21 +137,14 @@ func (a *assembler) addContent(content gjson.Result) bool {
 		case "refusal":
 			a.refusal.WriteString(part.Get("refusal").Str)
 		default:
-			a.say(cmp.Or(part.Str, part.Get("text").Str))
+			a.answer.add(cmp.Or(part.Str, part.Get("text").Str))
 		}
 	}
 	return len(parts) > 0
 }
 
-func (a *assembler) say(text string) {
-	if text != "" {
-		a.text.WriteString(text)
-		a.request.Report(loop.Progress{Text: text})
-	}
-}
-
 // setUsage takes running totals, which some servers send with every chunk.
-func (a *assembler) setUsage(usage gjson.Result) {
+func (a *chatAssembler) setUsage(usage gjson.Result) {
 	if !usage.IsObject() {
 		return
 	}
@@ -168,9 +162,9 @@ func (a *assembler) setUsage(usage gjson.Result) {
 	}
 }
 
-func (a *assembler) Usage() loop.Usage { return a.usage }
+func (a *chatAssembler) Usage() loop.Usage { return a.usage }
 
-func (a *assembler) failure() error {
+func (a *chatAssembler) failure(text string) error {
 	switch {
 	case a.refusal.Len() > 0:
 		return remote.Refused(a.refusal.String())
@@ -179,18 +173,19 @@ func (a *assembler) failure() error {
 	case endings[a.finish] == failed:
 		return remote.Transient("the reply ended with finish reason " + a.finish)
 	// Only a reason such as "stop" shows that a reply was meant to be empty.
-	case len(a.calls.list) == 0 && a.text.Len() == 0 && slices.Contains([]string{"", "tool_calls", "function_call"}, a.finish):
+	case len(a.calls.list) == 0 && text == "" && slices.Contains([]string{"", "tool_calls", "function_call"}, a.finish):
 		return remote.ErrEndedEarly
 	}
 	return nil
 }
 
-func (a *assembler) Reply() (reply loop.Reply, err error) {
-	if err := a.failure(); err != nil {
+func (a *chatAssembler) Reply() (reply loop.Reply, err error) {
+	text, thinking := a.answer.finish()
+	if err := a.failure(text); err != nil {
 		return reply, err
 	}
-	reply = loop.Reply{Text: portable.Text(a.text.String()), Truncated: endings[a.finish] == truncated}
-	kept := reasoning{Message: a.thoughts.fields(), Calls: map[int]fields{}}
+	reply = loop.Reply{Text: portable.Text(text), Truncated: endings[a.finish] == truncated}
+	kept := reasoning{Message: a.thoughts.fields(), Calls: map[int]fields{}, Thinking: thinking}
 	for i, call := range a.calls.list {
 		cut := reply.Truncated && (i == len(a.calls.list)-1 || call.arguments.Len() == 0)
 		reply.Calls = append(reply.Calls, loop.ToolCall{ID: call.id, Name: call.name, Arguments: portable.Arguments(call.arguments.String(), cut)})
@@ -199,7 +194,7 @@ func (a *assembler) Reply() (reply loop.Reply, err error) {
 		}
 	}
 	reply.Calls = portable.Calls(a.request, reply.Calls)
-	if len(kept.Message)+len(kept.Calls) > 0 {
+	if len(kept.Message)+len(kept.Calls) > 0 || thinking != "" {
 		reply.Reasoning, err = portable.Seal(a.source, kept)
 	}
 	return reply, err

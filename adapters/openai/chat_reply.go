@@ -36,6 +36,8 @@ var endings = map[string]ending{
 type chatAssembler struct {
 	request *loop.Request
 	source  portable.Source
+	// abandon, if set, is asked once whether to stop reading a reply that Ollama has marked as its own.
+	abandon func() bool
 
 	answer   answer
 	refusal  strings.Builder
@@ -45,10 +47,21 @@ type chatAssembler struct {
 	usage    loop.Usage
 }
 
+func newChatAssembler(request *loop.Request, source portable.Source) *chatAssembler {
+	return &chatAssembler{request: request, source: source, answer: answer{request: request}}
+}
+
 func (a *chatAssembler) Add(chunk gjson.Result) remote.Step {
 	step := remote.Idle
 	for name, value := range chunk.ForEach {
 		switch name.Str {
+		case "system_fingerprint":
+			if abandon := a.abandon; value.Str == ollamaFingerprint && abandon != nil {
+				if a.abandon = nil; abandon() {
+					a.finish = "stop" // so that it is not retried
+					return remote.Ended
+				}
+			}
 		case "choices":
 			step = a.addChoice(value.Get("0"))
 		case "usage":

@@ -34,7 +34,8 @@ type Config struct {
 	APIKeyEnv string
 	// APIKey is the key itself. It takes the place of any variable.
 	APIKey string
-	// Retries bounds the attempts after the first. Zero means 4; negative, none.
+	// Retries bounds the retries after transient faults. Zero means 4. Negative
+	// means no retry at all, and no waiting for a busy service.
 	Retries int
 	// RetryDelay is the first pause, which then doubles. Zero means 500 ms.
 	RetryDelay time.Duration
@@ -62,7 +63,8 @@ const (
 type Client struct {
 	endpoint *remote.Endpoint
 	api      API
-	options  []option.RequestOption
+	chat     sdk.ChatCompletionService
+	ollama   *ollama
 	// dialects holds, by name, those of the models that have rejected a request.
 	dialects sync.Map
 }
@@ -79,24 +81,36 @@ func New(config Config) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	// These go to one service at a time. sdk.NewClient would add keys and headers from
-	// the environment, and link every other service into the program.
 	options := []option.RequestOption{option.WithBaseURL(endpoint.BaseURL()), option.WithHTTPClient(endpoint), option.WithMaxRetries(0)}
 	if endpoint.Key != "" {
 		options = append(options, option.WithAPIKey(endpoint.Key))
 	}
+	// sdk.NewClient would add keys and headers from the environment, and link
+	// every other service into the program.
+	chat := sdk.NewChatCompletionService(options...)
 	api := Chat
 	if endpoint.Own {
 		api = Responses
 	}
-	return &Client{endpoint: endpoint, api: cmp.Or(config.API, api), options: options}, nil
+	return &Client{endpoint: endpoint, api: cmp.Or(config.API, api), chat: chat, ollama: newOllama(endpoint)}, nil
 }
 
 // Secrets implements loop.SecretHolder.
 func (c *Client) Secrets() map[string]string { return c.endpoint.Secrets() }
 
+// DescribeModel implements loop.ModelDescriber. It knows the windows of an Ollama server's models.
+func (c *Client) DescribeModel(ctx context.Context, model loop.Model) loop.Model {
+	if model.Context == 0 && c.ollama.present(ctx) {
+		model.Context = c.ollama.window(ctx, model.Name)
+	}
+	return model
+}
+
 // Infer implements loop.Client.
 func (c *Client) Infer(ctx context.Context, request loop.Request) (loop.Reply, error) {
+	if c.ollama.present(ctx) {
+		return c.ollama.infer(ctx, &request, c.source(chatFormat, &request))
+	}
 	style := dialectAt(c.endpoint.Hostname(), c.endpoint.Own)
 	if learned, found := c.dialects.Load(request.Model.Name); found {
 		style = learned.(dialect)
@@ -113,34 +127,46 @@ func (c *Client) Infer(ctx context.Context, request loop.Request) (loop.Reply, e
 		}
 		style = style.after(err)
 		c.dialects.Store(request.Model.Name, style)
+		request.Report(loop.Progress{Retry: "retry as the service asks: " + err.Error()})
 	}
 }
 
-// source marks reasoning with its origin. Each format of it has a name of its own.
+// The formats in which reasoning is kept. It goes back only in its own.
+const chatFormat, responsesFormat = "openai", "openai-responses"
+
 func (c *Client) source(format string, request *loop.Request) portable.Source {
 	return portable.Source{Provider: format, Host: c.endpoint.Hostname(), Model: request.Model.Name}
 }
 
 func (c *Client) inferChat(ctx context.Context, request *loop.Request, style dialect) (loop.Reply, error) {
-	source := c.source("openai", request)
+	source := c.source(chatFormat, request)
 	params, err := newParams(request, source, style)
 	if err != nil {
 		return loop.Reply{}, err
 	}
-	service := sdk.NewChatCompletionService(c.options...)
-	return c.endpoint.Infer(ctx, request, remote.Call{
+	foundOllama := false
+	reply, err := c.endpoint.Infer(ctx, request, remote.Call{
 		// The body is read raw: the SDK's stream cannot tell [DONE] from a drop.
 		Send: func(ctx context.Context, response **http.Response) error {
-			return service.NewStreaming(ctx, params, option.WithResponseInto(response)).Err()
+			return c.chat.NewStreaming(ctx, params, option.WithResponseInto(response)).Err()
 		},
 		Assemble: func() remote.Assembler {
-			return &chatAssembler{request: request, source: source, answer: answer{request: request}}
+			assembler := newChatAssembler(request, source)
+			assembler.abandon = func() bool {
+				foundOllama = c.ollama.probe(ctx, maxProbes)
+				return foundOllama
+			}
+			return assembler
 		},
 	})
+	if foundOllama { // that reply may have been to a part of the history
+		return c.ollama.infer(ctx, request, source)
+	}
+	return reply, err
 }
 
 func (c *Client) inferResponses(ctx context.Context, request *loop.Request, style dialect) (loop.Reply, error) {
-	source := c.source("openai-responses", request)
+	source := c.source(responsesFormat, request)
 	params, err := newResponsesRequest(request, source, style)
 	if err != nil {
 		return loop.Reply{}, err
@@ -149,10 +175,10 @@ func (c *Client) inferResponses(ctx context.Context, request *loop.Request, styl
 	if err != nil {
 		return loop.Reply{}, err
 	}
-	service := sdk.Client{Options: c.options}
 	return c.endpoint.Infer(ctx, request, remote.Call{
-		Send: func(ctx context.Context, response **http.Response) error {
-			return service.Post(ctx, "responses", body, response)
+		Send: func(ctx context.Context, response **http.Response) (err error) {
+			*response, err = send(ctx, c.endpoint, http.MethodPost, c.endpoint.BaseURL()+"/responses", body) //nolint:bodyclose // Infer closes it
+			return err
 		},
 		Assemble: func() remote.Assembler {
 			return &responsesAssembler{request: request, source: source, answer: answer{request: request}}

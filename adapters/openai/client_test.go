@@ -102,6 +102,9 @@ func sentTo(t *testing.T, config Config, request loop.Request) (address string, 
 	t.Helper()
 	config.APIKey, config.Transport = "k", transport(func(r *http.Request, body []byte) (int, string) {
 		address, sent = r.URL.String(), body
+		if got := r.Header.Get("Authorization"); got != "Bearer k" {
+			t.Errorf("the key went as %q", got)
+		}
 		protocol := modeltest.OpenAI
 		if strings.HasSuffix(r.URL.Path, "/responses") {
 			protocol = modeltest.Responses

@@ -3,7 +3,6 @@ package openai
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
 	"slices"
 	"strings"
 
@@ -95,15 +94,10 @@ func (a *responsesAssembler) failure() error {
 		return remote.Refused("the reply was stopped by " + reason)
 	case a.status == "completed", a.status == "incomplete":
 		return nil
-	case a.status != "failed":
-		return remote.ErrEndedEarly
+	case a.status == "failed":
+		return remote.Transient("the reply failed: " + cmp.Or(a.response.Get("error.message").Str, "no reason was given"))
 	}
-	code := a.response.Get("error.code").Str
-	reason := "the reply failed: " + cmp.Or(a.response.Get("error.message").Str, code, "no reason was given")
-	if slices.Contains([]string{"", "server_error", "rate_limit_exceeded"}, code) {
-		return remote.Transient(reason)
-	}
-	return errors.New(reason)
+	return remote.ErrEndedEarly
 }
 
 func (a *responsesAssembler) Reply() (reply loop.Reply, err error) {

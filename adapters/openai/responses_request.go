@@ -17,7 +17,7 @@ const (
 )
 
 // responsesRequest is the body of a call to the Responses API. The SDK's type for
-// it would link the types of every hosted tool and event into the program.
+// it would link the types of every hosted tool into the program.
 type responsesRequest struct {
 	Model           string          `json:"model"`
 	Instructions    string          `json:"instructions,omitempty"`

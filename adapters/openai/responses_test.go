@@ -99,7 +99,7 @@ func TestAWithheldOrFailedResponseIsNoAnswer(t *testing.T) {
 	}{
 		{itemDone(`{"type":"message","content":[{"type":"refusal","refusal":"No."}]}`) + responseEnd("completed", ""), "refused to answer: No.", 1},
 		{responseEnd("incomplete", `,"incomplete_details":{"reason":"content_filter"}`), "stopped by content_filter", 1},
-		{responseEnd("failed", `,"error":{"code":"invalid_prompt","message":"Bad prompt."}`), "Bad prompt.", 1},
+		{responseEnd("failed", ""), "no reason was given", 2},
 		{responseEnd("failed", `,"error":{"code":"server_error","message":"Oops."}`), "Oops.", 2},
 		{chunk(`{"type":"error","code":"server_error","message":"Oops."}`), "Oops.", 2},
 		{itemDone(lookup), "ended before the reply did", 2},

@@ -37,10 +37,18 @@ func Parse(protocol Protocol, body []byte) (Request, error) {
 	p.require(p.Model != "", "model is required")
 	p.require(root.Get("stream").Bool(), "this server only streams")
 	p.require(!root.Get("tools").Exists() || root.Get("tools.0").Exists(), "tools must not be empty")
-	if protocol == OpenAI {
+	switch protocol {
+	case OpenAI:
 		p.readChat(root)
-	} else {
+	case Responses:
+		p.readResponses(root)
+	default:
 		p.readMessages(root)
+	}
+	choice := root.Get("tool_choice")
+	p.require(!choice.Exists() || len(p.Tools) > 0, "tool_choice needs tools")
+	if choice.Str == "none" || choice.Get("type").Str == "none" {
+		p.Tools = nil
 	}
 	p.checkHistory()
 	return p.Request, errors.Join(p.faults...)
@@ -94,9 +102,6 @@ func (p *parser) readMessages(root gjson.Result) {
 		}
 	}
 	p.require(len(used) == 0 || len(p.Tools) > 0, "a request with tool_use blocks must define tools")
-	if root.Get("tool_choice.type").Str == "none" {
-		p.Tools = nil
-	}
 }
 
 // readBlocks adds a message of the Messages API, and returns its calls.

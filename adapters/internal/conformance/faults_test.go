@@ -115,22 +115,19 @@ func TestADeadServerFailsWithinSeconds(t *testing.T) {
 	})
 }
 
-func TestRetryAfterIsObeyedWithinABoundAndCanBeCancelled(t *testing.T) {
-	busy := func(after string) transport {
+func TestAFaultsRetryAfterIsObeyedWithinABoundAndCanBeCancelled(t *testing.T) {
+	broken := func(after string) transport {
 		return func(*http.Request) (*http.Response, error) {
-			return response(429, http.Header{"Retry-After": {after}}, ""), nil
+			return response(500, http.Header{"Retry-After": {after}}, ""), nil
 		}
 	}
 	eachAdapter(t, func(t *testing.T, a adapter) {
-		for after, want := range map[string]time.Duration{
-			"7": 7 * time.Second, "1.5": 1500 * time.Millisecond, "1e99": time.Minute,
-			"Sat, 01 Jan 2000 00:00:20 GMT": 20 * time.Second, // a virtual clock starts at midnight
-		} {
-			if took, _ := a.timed(t, 1, day, busy(after)); took != want {
+		for after, want := range map[string]time.Duration{"7": 7 * time.Second, "1e99": time.Minute} {
+			if took, _ := a.timed(t, 1, day, broken(after)); took != want {
 				t.Errorf("Retry-After %s: waited %s, want %s", after, took, want)
 			}
 		}
-		if took, err := a.timed(t, 1, time.Second, busy("30")); took != time.Second || !errors.Is(err, context.DeadlineExceeded) {
+		if took, err := a.timed(t, 1, time.Second, broken("30")); took != time.Second || !errors.Is(err, context.DeadlineExceeded) {
 			t.Errorf("cancelled after %s with %v", took, err)
 		}
 	})

@@ -155,11 +155,11 @@ func (r *reading) drain() {
 
 // broken explains why the body could not be read on.
 func (r *reading) broken(err error) error {
-	_, tooLong := errors.AsType[*http.MaxBytesError](err)
+	_, endless := errors.AsType[*http.MaxBytesError](err)
 	switch {
 	case r.ctx.Err() != nil:
 		return context.Cause(r.ctx)
-	case tooLong:
+	case endless:
 		return fmt.Errorf("the response is longer than %d MiB", maxResponseBytes>>20)
 	case errors.Is(err, io.EOF):
 		return ErrEndedEarly

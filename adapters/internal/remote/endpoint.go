@@ -13,12 +13,15 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/rigdeck/rigdeck/adapters/internal/catalog"
+	"github.com/rigdeck/rigdeck/core/loop"
 	"github.com/rigdeck/rigdeck/internal/secret"
 )
 
 const (
 	defaultRetries      = 4
 	defaultRetryDelay   = 500 * time.Millisecond
+	defaultRetryFor     = 10 * time.Minute
 	defaultStallTimeout = 5 * time.Minute
 )
 
@@ -59,11 +62,12 @@ type Endpoint struct {
 
 // Open applies the key rules to config. It makes no request.
 func Open(provider Provider, config Config) (*Endpoint, error) {
-	if config.RetryDelay < 0 || config.StallTimeout < 0 {
-		return nil, errors.New("RetryDelay and StallTimeout cannot be negative")
+	if config.RetryDelay < 0 || config.RetryFor < 0 || config.StallTimeout < 0 {
+		return nil, errors.New("RetryDelay, RetryFor and StallTimeout cannot be negative")
 	}
 	config.Retries = cmp.Or(config.Retries, defaultRetries)
 	config.RetryDelay = cmp.Or(config.RetryDelay, defaultRetryDelay)
+	config.RetryFor = cmp.Or(config.RetryFor, defaultRetryFor)
 	config.StallTimeout = cmp.Or(config.StallTimeout, defaultStallTimeout)
 
 	base, err := url.Parse(cmp.Or(strings.TrimSpace(config.BaseURL), "https://"+provider.Host))
@@ -109,6 +113,10 @@ func findKey(given, variable string) (string, error) {
 
 // Secrets maps the key, and any credentials in the address, to names that can be shown.
 func (e *Endpoint) Secrets() map[string]string { return e.secrets.Values() }
+
+// DescribeModel fills in those of a model's Context and Price that are zero, if the
+// catalogue lists that model at this address.
+func (e *Endpoint) DescribeModel(model loop.Model) loop.Model { return catalog.Describe(e.base, model) }
 
 // BaseURL returns the address without its user and query, which Do puts back.
 func (e *Endpoint) BaseURL() string { return bare(e.base) }

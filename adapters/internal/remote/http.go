@@ -81,17 +81,9 @@ func statusFailure(response *http.Response, body []byte) error {
 	if target, err := response.Location(); err == nil && code < http.StatusBadRequest {
 		return fmt.Errorf("%s to %s, which was not followed: if you trust it, correct the base URL", status, bare(target))
 	}
-	if text := strings.TrimSpace(string(body)); gjson.Parse(text).IsObject() || gjson.Parse(text).IsArray() {
-		status += ": " + reasonIn(gjson.Parse(text))
-	} else if text != "" {
-		status += ": " + text
+	said := complaint{status: code, header: response.Header, message: strings.TrimSpace(string(body))}
+	if document := gjson.Parse(said.message); document.IsObject() || document.IsArray() {
+		said.report, said.message = errorIn(document), reasonIn(document)
 	}
-	if !transientStatus(code) {
-		return errors.New(status)
-	}
-	return &transientError{reason: status, wait: retryAfter(response.Header)}
-}
-
-func transientStatus(code int) bool {
-	return code == http.StatusRequestTimeout || code == http.StatusTooManyRequests || code >= http.StatusInternalServerError
+	return said.failure(status)
 }

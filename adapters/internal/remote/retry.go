@@ -1,20 +1,17 @@
 package remote
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"math"
-	"math/rand/v2"
 	"net/http"
-	"strconv"
 	"time"
 
 	"github.com/rigdeck/rigdeck/core/loop"
 )
 
-// maxWait bounds the pause between attempts, whatever a service asks for.
-const maxWait = time.Minute
+// maxFaultWait bounds the pause after a transient fault, whatever the service asks for.
+const maxFaultWait = time.Minute
 
 // Call is an adapter's part in a model call. Each attempt uses both functions.
 type Call struct {
@@ -23,63 +20,116 @@ type Call struct {
 }
 
 // Infer makes attempts until one gives a reply or it is time to give up. The
-// usage that it returns, beside an error too, is that of all attempts.
+// usage that it returns, beside an error too, is that of all attempts. Its error
+// wraps a *loop.ServiceError if the service gave the reason, and
+// loop.ErrContextFull if that was the request's size.
 func (e *Endpoint) Infer(ctx context.Context, request *loop.Request, call Call) (loop.Reply, error) {
+	shared, leave := joinCooldown(e.BaseURL())
+	defer leave()
+	r := retries{endpoint: e, request: request, cooldown: shared}
 	var spent loop.Usage
-	for attempt := 1; ; attempt++ {
+	err := r.awaitTurn(ctx, false)
+	for err == nil {
 		assembler := call.Assemble()
-		reply, err := e.attempt(ctx, call, assembler)
+		reply, failed := e.attempt(ctx, call, assembler)
 		spent = spent.Plus(assembler.Usage())
-		if err == nil {
+		if failed == nil {
+			shared.answered()
 			reply.Usage = spent
 			return reply, nil
 		}
-		if err := e.awaitRetry(ctx, request, attempt, err); err != nil {
-			return loop.Reply{Usage: spent}, err
-		}
+		err = r.awaitRetry(ctx, e.redact(failed))
 	}
+	return loop.Reply{Usage: spent}, cmp.Or(ctx.Err(), err)
 }
 
-// awaitRetry returns nil when the next attempt is due, or else the call's error.
-func (e *Endpoint) awaitRetry(ctx context.Context, request *loop.Request, attempt int, failure error) error {
-	if ctx.Err() != nil {
+// retries decides when one call is attempted. Each of its await methods returns
+// nil when an attempt is due, or else the call's error.
+type retries struct {
+	endpoint *Endpoint
+	request  *loop.Request
+	cooldown *cooldown
+	// Attempts that found the service busy do not use up Config.Retries.
+	attempts, faults int
+	// giveUpAt is when to stop waiting for a busy service. It is zero before the first such wait.
+	giveUpAt time.Time
+}
+
+func (r *retries) awaitRetry(ctx context.Context, failed failure) error {
+	r.attempts++
+	config := r.endpoint.config
+	switch {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case failed.verdict == busy:
+		return r.awaitService(ctx, failed)
+	case failed.verdict != transient, r.faults >= config.Retries:
+		return r.giveUp(failed, "")
+	}
+	r.faults++
+	wait := max(min(failed.wait, maxFaultWait), backoff(config.RetryDelay, r.faults))
+	r.report("retry %d of %d in %s: %s", r.faults, config.Retries, rounded(wait), failed.reason)
+	if !sleep(ctx, wait) {
 		return ctx.Err()
 	}
-	reason := e.describe(failure)
-	transient, isTransient := errors.AsType[*transientError](failure)
-	if !isTransient || attempt > e.config.Retries {
-		if attempt > 1 {
-			reason += fmt.Sprintf(" (after %d attempts)", attempt)
-		}
-		// The failure is not wrapped: its own text may hold the key.
-		return fmt.Errorf("%s at %s: %s", request.Model.Name, e.BaseURL(), reason)
+	return r.awaitTurn(ctx, false)
+}
+
+// awaitService follows a rate limit or overload.
+func (r *retries) awaitService(ctx context.Context, failed failure) error {
+	config, deadline := r.endpoint.config, r.deadline()
+	left := time.Until(deadline)
+	switch {
+	case config.Retries < 0:
+		return r.giveUp(failed, "")
+	case left <= 0:
+		return r.giveUp(failed, fmt.Sprintf("; still busy after %s", config.RetryFor))
+	case failed.wait > left:
+		return r.giveUp(failed, fmt.Sprintf("; it asks for a wait of %s, with %s left to wait", rounded(failed.wait), rounded(left)))
 	}
-	wait := max(transient.wait, backoff(e.config.RetryDelay, attempt))
-	request.Report(loop.Progress{
-		Retry: fmt.Sprintf("retry %d of %d in %s: %s", attempt, e.config.Retries, wait.Round(100*time.Millisecond), reason),
-	})
-	select {
-	case <-time.After(wait):
+	r.cooldown.refused(failed, config.RetryDelay, deadline)
+	// The call has a pause of its own too, since replies to other calls keep the shared one short.
+	_, next := r.cooldown.state()
+	wait := min(max(time.Until(next), backoff(config.RetryDelay, r.attempts-r.faults)), left)
+	r.report("busy, retry in %s or more, for up to %s: %s", rounded(wait), rounded(left), failed.reason)
+	if !sleep(ctx, wait) {
+		return ctx.Err()
+	}
+	return r.awaitTurn(ctx, true)
+}
+
+// awaitTurn keeps to the cooldown, which other calls may have started.
+func (r *retries) awaitTurn(ctx context.Context, reported bool) error {
+	if r.endpoint.config.Retries < 0 || r.cooldown.pass(false) {
 		return nil
-	case <-ctx.Done():
-		return ctx.Err()
 	}
+	deadline := r.deadline()
+	if cause, _ := r.cooldown.state(); !reported {
+		r.report("busy, waiting behind other calls for up to %s: %s", rounded(max(time.Until(deadline), 0)), cause.reason)
+	}
+	if r.cooldown.await(ctx, deadline) {
+		return nil
+	}
+	cause, _ := r.cooldown.state()
+	return r.giveUp(cause, fmt.Sprintf("; busy for longer than %s", r.endpoint.config.RetryFor))
 }
 
-// backoff doubles with each attempt, less up to a quarter, so that children that
-// failed together do not come back together.
-func backoff(first time.Duration, attempt int) time.Duration {
-	return time.Duration(min(math.Ldexp(float64(first), attempt-1), float64(maxWait)) * (1 - rand.Float64()/4))
+func (r *retries) deadline() time.Time {
+	if r.giveUpAt.IsZero() {
+		r.giveUpAt = time.Now().Add(r.endpoint.config.RetryFor)
+	}
+	return r.giveUpAt
 }
 
-func retryAfter(header http.Header) time.Duration {
-	value := header.Get("Retry-After")
-	seconds, _ := strconv.ParseFloat(value, 64) // zero unless it is a number
-	if date, err := http.ParseTime(value); err == nil {
-		seconds = time.Until(date).Seconds()
-	}
-	if seconds > 0 {
-		return time.Duration(min(seconds, maxWait.Seconds()) * float64(time.Second))
-	}
-	return 0
+func (r *retries) report(format string, args ...any) {
+	r.request.Report(loop.Progress{Retry: fmt.Sprintf(format, args...)})
 }
+
+func (r *retries) giveUp(failed failure, note string) error {
+	if r.attempts > 1 {
+		note = fmt.Sprintf(" (after %d attempts)%s", r.attempts, note)
+	}
+	return fmt.Errorf("%s at %s: %w%s", r.request.Model.Name, r.endpoint.BaseURL(), &failed, note)
+}
+
+func rounded(wait time.Duration) time.Duration { return wait.Round(100 * time.Millisecond) }

@@ -29,7 +29,8 @@ type Config struct {
 	APIKeyEnv string
 	// APIKey is the key itself. It takes the place of any variable.
 	APIKey string
-	// Retries bounds the attempts after the first. Zero means 4; negative, none.
+	// Retries bounds the retries after transient faults. Zero means 4. Negative
+	// means no retry at all, and no waiting for a busy service.
 	Retries int
 	// RetryDelay is the first pause, which then doubles. Zero means 500 ms.
 	RetryDelay time.Duration
@@ -73,6 +74,11 @@ func New(config Config) (*Client, error) {
 // Secrets implements loop.SecretHolder.
 func (c *Client) Secrets() map[string]string { return c.endpoint.Secrets() }
 
+// DescribeModel implements loop.ModelDescriber, from a catalogue that is built in.
+func (c *Client) DescribeModel(_ context.Context, model loop.Model) loop.Model {
+	return c.endpoint.DescribeModel(model)
+}
+
 // Infer implements loop.Client.
 func (c *Client) Infer(ctx context.Context, request loop.Request) (loop.Reply, error) {
 	source := portable.Source{Provider: "anthropic", Host: c.endpoint.Hostname(), Model: request.Model.Name}
@@ -80,11 +86,21 @@ func (c *Client) Infer(ctx context.Context, request loop.Request) (loop.Reply, e
 	if err != nil {
 		return loop.Reply{}, err
 	}
-	return c.endpoint.Infer(ctx, &request, remote.Call{
-		// The body is read raw: the SDK's stream takes plain JSON for an empty reply.
-		Send: func(ctx context.Context, response **http.Response) error {
-			return c.api.NewStreaming(ctx, params, option.WithResponseInto(response)).Err()
-		},
-		Assemble: func() remote.Assembler { return newAssembler(&request, source) },
-	})
+	send := func(fresh bool) (loop.Reply, error) {
+		return c.endpoint.Infer(ctx, &request, remote.Call{
+			// The body is read raw: the SDK's stream takes plain JSON for an empty reply.
+			Send: func(ctx context.Context, response **http.Response) error {
+				return c.api.NewStreaming(ctx, params, option.WithResponseInto(response)).Err()
+			},
+			Assemble: func() remote.Assembler { return newAssembler(&request, source, fresh) },
+		})
+	}
+	first, err := send(false)
+	if !rejectsThinking(err) || !dropThinking(params.Messages) {
+		return first, err
+	}
+	request.Report(loop.Progress{Retry: "retry without earlier thinking: " + err.Error()})
+	reply, err := send(true)
+	reply.Usage = reply.Usage.Plus(first.Usage)
+	return reply, err
 }

@@ -19,6 +19,9 @@ const (
 	toolBlock     blockType = "tool_use"
 	thinkingBlock blockType = "thinking"
 	redactedBlock blockType = "redacted_thinking"
+	// freshStart is no block of the API's. It opens the layout of a reply that was
+	// written without the thinking before it, which must then stay out.
+	freshStart blockType = "fresh_start"
 )
 
 // layout is a reply's blocks in order, kept if any is thinking: the API wants
@@ -46,6 +49,7 @@ type block struct {
 type assembler struct {
 	request *loop.Request
 	source  portable.Source
+	fresh   bool // the request's thinking was taken out
 
 	blocks  []*block
 	byIndex map[int64]*block
@@ -56,8 +60,8 @@ type assembler struct {
 	input, cacheRead, cacheWrite, output int64
 }
 
-func newAssembler(request *loop.Request, source portable.Source) *assembler {
-	return &assembler{request: request, source: source, byIndex: map[int64]*block{}}
+func newAssembler(request *loop.Request, source portable.Source, fresh bool) *assembler {
+	return &assembler{request: request, source: source, fresh: fresh, byIndex: map[int64]*block{}}
 }
 
 func (a *assembler) Add(event gjson.Result) remote.Step {
@@ -137,7 +141,7 @@ func (a *assembler) setUsage(usage gjson.Result) {
 }
 
 func (a *assembler) Usage() loop.Usage {
-	return loop.Usage{Input: a.input + a.cacheRead + a.cacheWrite, Output: a.output, Cached: a.cacheRead}
+	return loop.Usage{Input: a.input + a.cacheRead + a.cacheWrite, Output: a.output, Cached: a.cacheRead, CacheWrite: a.cacheWrite}
 }
 
 func (a *assembler) Reply() (loop.Reply, error) {
@@ -155,6 +159,9 @@ func (a *assembler) Reply() (loop.Reply, error) {
 func (a *assembler) build(truncated bool) (reply loop.Reply, err error) {
 	var text strings.Builder
 	var order layout
+	if a.fresh {
+		order = layout{{Type: freshStart}}
+	}
 	thought := false
 	for i, b := range a.blocks {
 		body, here := portable.Text(b.body.String()), place{Type: b.kind}
@@ -171,7 +178,7 @@ func (a *assembler) build(truncated bool) (reply loop.Reply, err error) {
 		order = append(order, here)
 	}
 	reply.Text, reply.Calls, reply.Truncated = text.String(), portable.Calls(a.request, reply.Calls), truncated
-	if thought {
+	if thought || a.fresh {
 		reply.Reasoning, err = portable.Seal(a.source, order)
 	}
 	return reply, err

@@ -1,7 +1,6 @@
 package anthropic
 
 import (
-	"cmp"
 	"slices"
 
 	sdk "github.com/anthropics/anthropic-sdk-go/v2"
@@ -11,11 +10,7 @@ import (
 	"github.com/rigdeck/rigdeck/core/loop"
 )
 
-const (
-	// defaultMaxTokens leaves room to think and to write a file. The API has no default.
-	defaultMaxTokens = 32000
-	maxIDBytes       = 64
-)
+const maxIDBytes = 64
 
 // noTools is offered, and forbidden, when a history has calls but the loop has
 // no tools: some servers reject calls in a request that defines none.
@@ -33,6 +28,9 @@ func newParams(request *loop.Request, source portable.Source) (sdk.MessageNewPar
 	if len(tools) == 0 && slices.ContainsFunc(request.Messages, func(m loop.Message) bool { return len(m.Calls) > 0 }) {
 		tools, params.ToolChoice.OfNone = []loop.ToolSpec{noTools}, new(sdk.NewToolChoiceNoneParam())
 	}
+	if request.MustAnswer && len(tools) > 0 {
+		params.ToolChoice.OfNone = new(sdk.NewToolChoiceNoneParam())
+	}
 	for _, tool := range tools {
 		schema, err := portable.Schema(tool)
 		if err != nil {
@@ -44,24 +42,6 @@ func newParams(request *loop.Request, source portable.Source) (sdk.MessageNewPar
 		}})
 	}
 	return params, nil
-}
-
-func settings(model loop.Model) sdk.MessageNewParams {
-	params := sdk.MessageNewParams{Model: model.Name, MaxTokens: int64(cmp.Or(model.MaxTokens, defaultMaxTokens))}
-	// The SDK has no field for it. A server that takes none says so, which is
-	// better than ignoring what the user asked for.
-	if model.Temperature != nil {
-		params.SetExtraFields(map[string]any{"temperature": *model.Temperature})
-	}
-	switch model.ReasoningEffort {
-	case "":
-	case "none":
-		params.Thinking.OfDisabled = new(sdk.NewThinkingConfigDisabledParam())
-	default:
-		params.Thinking.OfAdaptive = &sdk.ThinkingConfigAdaptiveParam{}
-		params.OutputConfig.Effort = sdk.OutputConfigEffort(model.ReasoningEffort)
-	}
-	return params
 }
 
 // messages gathers all that comes between two replies into one user message.
@@ -79,7 +59,11 @@ func messages(history []loop.Message, source portable.Source) []sdk.MessageParam
 			if len(heard) > 0 {
 				sent, heard = append(sent, sdk.NewUserMessage(heard...)), nil
 			}
-			sent = append(sent, sdk.NewAssistantMessage(replyBlocks(message, portable.Unseal[layout](source, message.Reasoning))...))
+			order := portable.Unseal[layout](source, message.Reasoning)
+			if len(order) > 0 && order[0].Type == freshStart {
+				dropThinking(sent)
+			}
+			sent = append(sent, sdk.NewAssistantMessage(replyBlocks(message, order)...))
 		}
 	}
 	if len(heard) > 0 {
@@ -120,7 +104,7 @@ func replyBlocks(reply loop.Message, order layout) []sdk.ContentBlockParamUnion 
 	addText(len(text))
 	addCalls(len(calls))
 	// The API rejects a message that ends in thinking, as a truncated reply may.
-	for last := blocks[len(blocks)-1]; last.OfText == nil && last.OfToolUse == nil; last = blocks[len(blocks)-1] {
+	for isThinking(blocks[len(blocks)-1]) {
 		blocks = blocks[:len(blocks)-1]
 	}
 	return blocks

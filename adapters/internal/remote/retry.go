@@ -89,8 +89,9 @@ func (r *retries) awaitService(ctx context.Context, failed failure) error {
 	}
 	r.cooldown.refused(failed, config.RetryDelay, deadline)
 	// The call has a pause of its own too, since replies to other calls keep the shared one short.
+	// It grows half as fast, or the last calls of a fan-out would sit out a service that is free again.
 	_, next := r.cooldown.state()
-	wait := min(max(time.Until(next), backoff(config.RetryDelay, r.attempts-r.faults)), left)
+	wait := min(max(time.Until(next), backoff(config.RetryDelay, (r.attempts-r.faults+1)/2)), left)
 	r.report("busy, retry in %s or more, for up to %s: %s", rounded(wait), rounded(left), failed.reason)
 	if !sleep(ctx, wait) {
 		return ctx.Err()

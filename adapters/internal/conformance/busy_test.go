@@ -16,18 +16,20 @@ import (
 	"github.com/rigdeck/rigdeck/core/loop"
 )
 
+// refuser returns a status of zero to let a request have its reply.
+type refuser func(at time.Duration) (status int, header http.Header, body string)
+
 // service answers in memory, and notes when each request came. Use it on a virtual clock.
 type service struct {
 	adapter adapter
-	// refuse returns nil to let a request have its reply.
-	refuse func(at time.Duration) *http.Response
+	refuse  refuser
 
 	start    time.Time
 	mutex    sync.Mutex
 	arrivals []time.Duration
 }
 
-func (a adapter) service(refuse func(at time.Duration) *http.Response) *service {
+func (a adapter) service(refuse refuser) *service {
 	return &service{adapter: a, refuse: refuse, start: time.Now()}
 }
 
@@ -35,8 +37,8 @@ func (s *service) RoundTrip(*http.Request) (*http.Response, error) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	s.arrivals = append(s.arrivals, time.Since(s.start))
-	if refusal := s.refuse(time.Since(s.start)); refusal != nil {
-		return refusal, nil
+	if status, header, body := s.refuse(time.Since(s.start)); status != 0 {
+		return response(status, header, body), nil
 	}
 	return response(200, nil, s.adapter.render(modeltest.Reply{Text: "whole"})), nil
 }
@@ -52,12 +54,12 @@ func (s *service) call(ctx context.Context, config remote.Config) ([]string, err
 }
 
 // until refuses every request before end.
-func until(end time.Duration, status int, header http.Header, body string) func(time.Duration) *http.Response {
-	return func(at time.Duration) *http.Response {
+func until(end time.Duration, status int, header http.Header, body string) refuser {
+	return func(at time.Duration) (int, http.Header, string) {
 		if at < end {
-			return response(status, header, body)
+			return status, header, body
 		}
-		return nil
+		return 0, nil, ""
 	}
 }
 
@@ -66,12 +68,12 @@ func TestAFanOutFinishesAtOneRequestASecond(t *testing.T) {
 		for _, children := range []int{12, 100} {
 			synctest.Test(t, func(t *testing.T) {
 				var free time.Duration
-				s := a.service(func(at time.Duration) *http.Response {
+				s := a.service(func(at time.Duration) (int, http.Header, string) {
 					if at < free {
-						return response(429, nil, "")
+						return 429, nil, ""
 					}
 					free = at + time.Second
-					return nil
+					return 0, nil, ""
 				})
 				var calls sync.WaitGroup
 				for range children {

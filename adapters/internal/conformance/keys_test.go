@@ -14,9 +14,10 @@ import (
 func (a adapter) sent(t *testing.T, config remote.Config) (request *http.Request) {
 	config.Transport = transport(func(r *http.Request) (*http.Response, error) {
 		request = r
-		return response(http.StatusOK, nil, a.render(modeltest.Reply{Text: "ok"})), nil
+		return response(http.StatusBadRequest, nil, "noted"), nil // a refusal reads the same in every protocol
 	})
-	must(must(a.open(config)).Infer(t.Context(), hello()))
+	_, err := must(a.open(config)).Infer(t.Context(), hello())
+	wantError(t, err, "noted")
 	return request
 }
 

@@ -59,8 +59,11 @@ func TestAKeyGoesOnlyWhereItWasMeantFor(t *testing.T) {
 func TestABaseURLWorksAsPeopleWriteIt(t *testing.T) {
 	eachAdapter(t, func(t *testing.T, a adapter) {
 		path := map[modeltest.Protocol]string{modeltest.OpenAI: "/v1/chat/completions", modeltest.Anthropic: "/v1/messages"}[a.protocol]
+		// Which protocol a provider's own address gets is for its adapter to say.
+		if own := a.sent(t, remote.Config{APIKey: "k"}).URL.String(); !strings.HasPrefix(own, "https://"+a.host+"/v1/") {
+			t.Errorf("by default: called %s", own)
+		}
 		for base, want := range map[string]string{
-			"":                                  "https://" + a.host + path,
 			"http://models.test/x/v1/":          "http://models.test/x" + path,
 			" http://models.test" + path:        "http://models.test" + path,
 			"http://models.test/v1?version=two": "http://models.test" + path + "?version=two",

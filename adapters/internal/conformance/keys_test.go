@@ -14,9 +14,10 @@ import (
 func (a adapter) sent(t *testing.T, config remote.Config) (request *http.Request) {
 	config.Transport = transport(func(r *http.Request) (*http.Response, error) {
 		request = r
-		return response(http.StatusOK, nil, a.render(modeltest.Reply{Text: "ok"})), nil
+		return response(http.StatusBadRequest, nil, "noted"), nil // a refusal reads the same in every protocol
 	})
-	must(must(a.open(config)).Infer(t.Context(), hello()))
+	_, err := must(a.open(config)).Infer(t.Context(), hello())
+	wantError(t, err, "noted")
 	return request
 }
 
@@ -58,8 +59,11 @@ func TestAKeyGoesOnlyWhereItWasMeantFor(t *testing.T) {
 func TestABaseURLWorksAsPeopleWriteIt(t *testing.T) {
 	eachAdapter(t, func(t *testing.T, a adapter) {
 		path := map[modeltest.Protocol]string{modeltest.OpenAI: "/v1/chat/completions", modeltest.Anthropic: "/v1/messages"}[a.protocol]
+		// Which protocol a provider's own address gets is for its adapter to say.
+		if own := a.sent(t, remote.Config{APIKey: "k"}).URL.String(); !strings.HasPrefix(own, "https://"+a.host+"/v1/") {
+			t.Errorf("by default: called %s", own)
+		}
 		for base, want := range map[string]string{
-			"":                                  "https://" + a.host + path,
 			"http://models.test/x/v1/":          "http://models.test/x" + path,
 			" http://models.test" + path:        "http://models.test" + path,
 			"http://models.test/v1?version=two": "http://models.test" + path + "?version=two",

@@ -3,7 +3,7 @@
 #   rigdeck run code-review.yaml --live --prompt "Review the error handling in src/"
 #
 # As written it calls Ollama on this machine. For a hosted model, replace the default with
-#   {provider: anthropic, model: claude-sonnet-4-5}
+#   {provider: anthropic, model: claude-sonnet-5-5}
 # and set ANTHROPIC_API_KEY.
 primers: [lead]
 limits: {depth: 3, quota: 6, total: 16, steps: 40, parallel: 4, tokens: 2000000}

@@ -82,7 +82,7 @@ func describeApproval(asked report.Approval) []styled.Block {
 		through = strings.Join(chain[:len(chain)-1], " → ")
 	}
 	preview := styled.Block{Indent: 2, Text: asked.Preview, Diff: asked.Capability == loop.CapabilityWrite}
-	if indented := new(bytes.Buffer); asked.Preview == asked.Arguments && json.Indent(indented, []byte(asked.Arguments), "", "  ") == nil {
+	if indented := new(bytes.Buffer); (asked.Preview == asked.Arguments || asked.Capability != loop.CapabilityExec) && json.Indent(indented, []byte(asked.Preview), "", "  ") == nil {
 		preview.Text = indented.String()
 	}
 	return []styled.Block{

@@ -98,12 +98,12 @@ func New(config Config) (*Client, error) {
 // Secrets implements loop.SecretHolder.
 func (c *Client) Secrets() map[string]string { return c.endpoint.Secrets() }
 
-// DescribeModel implements loop.ModelDescriber. It knows the windows of an Ollama server's models.
+// DescribeModel implements loop.ModelDescriber. It knows the catalogue, and the windows of an Ollama server's models.
 func (c *Client) DescribeModel(ctx context.Context, model loop.Model) loop.Model {
 	if model.Context == 0 && c.ollama.present(ctx) {
 		model.Context = c.ollama.window(ctx, model.Name)
 	}
-	return model
+	return c.endpoint.DescribeModel(model)
 }
 
 // Infer implements loop.Client.

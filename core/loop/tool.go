@@ -119,3 +119,6 @@ func (t frozenTool) Spec() ToolSpec {
 }
 
 func (t frozenTool) Preview(arguments json.RawMessage) string { return Preview(t.Tool, arguments) }
+
+// Bytes returns about how much offering the tool adds to a request.
+func (s ToolSpec) Bytes() int { return len(s.Name) + len(s.Description) + len(s.Schema) }

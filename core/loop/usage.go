@@ -45,3 +45,9 @@ func (p Price) Of(u Usage) float64 {
 	return (float64(max(u.Input-u.Cached-u.CacheWrite, 0))*p.Input + float64(u.Output)*p.Output +
 		float64(u.Cached)*cmp.Or(p.Cached, p.Input) + float64(u.CacheWrite)*cmp.Or(p.CacheWrite, p.Input)) / 1e6
 }
+
+// Estimate returns the usage of a request and a reply of those sizes, at four bytes a token,
+// which is about right for English and code.
+func Estimate(requestBytes, replyBytes int) Usage {
+	return Usage{Input: int64(requestBytes / 4), Output: int64(replyBytes / 4), Estimated: true}
+}

@@ -30,9 +30,15 @@ func (e *Endpoint) Infer(ctx context.Context, request *loop.Request, call Call) 
 	var spent loop.Usage
 	err := r.awaitTurn(ctx, false)
 	for err == nil {
-		assembler := call.Assemble()
+		assembler := &countedAssembler{Assembler: call.Assemble()}
 		reply, failed := e.attempt(ctx, call, assembler)
-		spent = spent.Plus(assembler.Usage())
+		used := assembler.Usage()
+		// A stream that breaks off is billed, though its usage never comes. The session estimates
+		// only a call that has no usage at all.
+		if used.Total() == 0 && assembler.written > 0 && (failed != nil || spent.Total() > 0) {
+			used = loop.Estimate(requestBytes(request), assembler.written)
+		}
+		spent = spent.Plus(used)
 		if failed == nil {
 			shared.answered()
 			reply.Usage = spent

@@ -41,7 +41,7 @@ func (b *binding) measure() {
 	b.childInstructions = strings.TrimLeft(b.Instructions+"\n\n"+subagent.ChildNote, "\n")
 	b.fixedBytes = len(b.childInstructions)
 	for _, spec := range b.specs {
-		b.fixedBytes += len(spec.Name) + len(spec.Description) + len(spec.Schema)
+		b.fixedBytes += spec.Bytes()
 	}
 	if window := int(min(b.Model.Context, math.MaxInt32)); window > 0 {
 		b.room = max((window-min(b.Model.MaxTokens, window/2))*cautiousBytesPerToken-b.fixedBytes, 0)

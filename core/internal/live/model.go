@@ -12,9 +12,9 @@ import (
 	"github.com/rigdeck/rigdeck/core/session/journal"
 )
 
-// bytesPerToken is about right for English and code. A window is judged by the cautious
-// figure, since to shorten early costs less than a server that drops messages unseen.
-const bytesPerToken, cautiousBytesPerToken = 4, 3
+// cautiousBytesPerToken judges what fits a window. To shorten early costs less than a server
+// that drops messages unseen.
+const cautiousBytesPerToken = 3
 
 // modelCall is one model call of a loop, with the further requests that it may take.
 type modelCall struct {
@@ -115,7 +115,7 @@ func (c *modelCall) infer(ctx context.Context, request loop.Request, size int, s
 	defer c.mutex.Unlock()
 	if reply.Usage.Total() == 0 && (err == nil || len(c.streamed) > 0) {
 		written := loop.Message{Text: reply.Text, Calls: reply.Calls}
-		reply.Usage = reply.Usage.Plus(estimate(size, max(written.Bytes(), len(c.streamed))))
+		reply.Usage = reply.Usage.Plus(loop.Estimate(size, max(written.Bytes(), len(c.streamed))))
 	}
 	c.used, c.sent = c.priced(reply.Usage).Plus(c.used), 0
 	return reply, err
@@ -131,10 +131,6 @@ func (c *modelCall) report(ctx context.Context, progress loop.Progress) {
 	if watch := c.world.config.Progress; watch != nil {
 		watch(c.request.Loop, progress)
 	}
-}
-
-func estimate(sent, written int) loop.Usage {
-	return loop.Usage{Input: int64(sent / bytesPerToken), Output: int64(written / bytesPerToken), Estimated: true}
 }
 
 func (c *modelCall) priced(usage loop.Usage) loop.Usage {
@@ -155,7 +151,7 @@ func (w *World) SoFar(job machine.Job) (string, loop.Usage) {
 	defer c.mutex.Unlock()
 	used := c.used
 	if c.sent > 0 {
-		used = c.priced(estimate(c.sent, len(c.streamed))).Plus(used)
+		used = c.priced(loop.Estimate(c.sent, len(c.streamed))).Plus(used)
 	}
 	return w.Redact(string(c.streamed)), used
 }

@@ -154,7 +154,7 @@ func (o *output) concludeRun(player *play.Player, finished bool) {
 		}
 		return result
 	})
-	if last, _ := player.LastReply(); player.Status().Prompted && o.asTrace() && last.Response == journal.ResponseCompleted {
+	if last, _ := player.LastReply(); finished && player.Status().Prompted && o.asTrace() && last.Response == journal.ResponseCompleted {
 		o.printText("\n" + last.Text)
 	}
 	if player.Status().Prompted {

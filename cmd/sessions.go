@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"time"
 
@@ -53,14 +54,18 @@ func (a *app) listCommand() *cobra.Command {
 		Example: "  rigdeck sessions list --json", Args: takes(cobra.NoArgs),
 	}
 	asJSON := command.Flags().Bool("json", false, "print a JSON array")
+	unfinished := command.Flags().Bool("unfinished", false, "list only those that are not running and have work left")
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		return a.withStore(func(store persist.Store) error {
 			sessions, err := store.List(command.Context())
+			sessions = slices.DeleteFunc(sessions, func(s persist.Info) bool { return *unfinished && (s.Running || !s.Unfinished) })
 			switch {
 			case err != nil:
 				return err
 			case *asJSON:
 				a.printJSON(append([]persist.Info{}, sessions...))
+			case len(sessions) == 0 && *unfinished:
+				a.warn("No unfinished sessions in %s.", a.storePath())
 			case len(sessions) == 0:
 				a.warn("No sessions in %s.", a.storePath())
 			default:
@@ -73,16 +78,21 @@ func (a *app) listCommand() *cobra.Command {
 }
 
 func (a *app) printSessions(sessions []persist.Info) {
-	rows := [][]string{{"ID", "UPDATED", "EVENTS", "STATE", "TITLE"}}
+	rows := [][]string{{"ID", "UPDATED", "EVENTS", "STATE", "COST", "TITLE"}}
 	for _, session := range sessions {
-		state, title := "saved", session.Title
+		state, cost, title := "saved", "-", session.Title
+		if session.Cost > 0 {
+			cost = trace.Dollars(session.Cost)
+		}
 		if session.Running {
 			state = fmt.Sprintf("running (pid %d)", session.PID)
 		} else if session.Problem != "" {
 			state, title = "unreadable", session.Problem
+		} else if session.Unfinished {
+			state = "unfinished"
 		}
 		rows = append(rows, []string{
-			plain.Line(session.ID), session.Updated.Local().Format(time.DateTime), strconv.Itoa(int(session.Events)), state, plain.Line(title),
+			plain.Line(session.ID), session.Updated.Local().Format(time.DateTime), strconv.Itoa(int(session.Events)), state, cost, plain.Line(title),
 		})
 	}
 	fmt.Fprint(a.stdout, plain.Table(rows))

@@ -32,6 +32,7 @@ func (a *app) resumeCommand() *cobra.Command {
 	limits := limitFlag(command)
 	asTrace := command.Flags().Bool("trace", false, "print the readable trace instead of opening the workbench")
 	rigFile := command.Flags().String("rig", "", "take limits, instructions and models from `FILE`, which must have the session's fingerprint")
+	mayAdd := command.Flags().Bool("allow-additions", false, "let --rig add definitions, delegates, modes and tools")
 	readPrompt := promptFlag(command)
 	return a.onSession(command, func(ctx context.Context, store persist.Store, id identity.SessionID) (err error) {
 		prompt, err := readPrompt()
@@ -39,7 +40,7 @@ func (a *app) resumeCommand() *cobra.Command {
 			return err
 		}
 		prompted := prompt != ""
-		how := play.Resumption{ID: id, Reopen: prompted}
+		how := play.Resumption{ID: id, Reopen: prompted, MayAdd: *mayAdd}
 		if how.Limits, err = limits(); err != nil {
 			return err
 		}

@@ -89,7 +89,7 @@ func TestAKilledSessionOfFormat1IsForkedExportedAndResumed(t *testing.T) {
 	u.run("sessions", "verify", id)
 }
 
-// testdata/format-2 is a store as format 2 left it, with every kind of event. Never write it again.
+// testdata/format-2 is a store as format 2 left it. Never write it again.
 func TestAStoreOfFormat2OpensWhole(t *testing.T) {
 	u := newUser(t)
 	u.must(os.CopyFS(filepath.Join(u.dir, "store"), os.DirFS("testdata/format-2/store")))

@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -120,6 +121,10 @@ func (u *user) wantNoSecretInTheStore() {
 
 func outcomes(r report.Report) report.Report {
 	r.Steps, r.Session, r.ElapsedMS = nil, "", 0
+	r.Loops = slices.Clone(r.Loops)
+	for i := range r.Loops {
+		r.Loops[i].Estimated = false // a script does not say where its counts came from
+	}
 	return r
 }
 

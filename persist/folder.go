@@ -19,6 +19,7 @@ const (
 	metadataFile = "session.json"
 	markFile     = "rigdeck.mark"
 	lockFile     = "rigdeck.lock"
+	standingFile = "standing.json"
 	socketFile   = "socket"
 	// partialFile is the metadata's name while a session is being made or
 	// removed. One rename thus makes the whole session appear, or vanish.
@@ -186,7 +187,7 @@ func isJournalFile(name string) bool {
 }
 
 func isSessionFile(name string) bool {
-	return isScratchFile(name) || isJournalFile(name) || slices.Contains([]string{metadataFile, markFile, lockFile}, name)
+	return isScratchFile(name) || isJournalFile(name) || slices.Contains([]string{metadataFile, markFile, lockFile, standingFile}, name)
 }
 
 // isScratchFile reports whether a file holds nothing of the journal, and is made

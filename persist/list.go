@@ -58,6 +58,7 @@ func (f folder) info() (Info, bool) {
 	marked, markErr := f.readMark()
 	info := Info{ID: f.id(), Title: meta.Title, Created: meta.Created, Updated: marked.updated, Events: marked.last}
 	info.PID, info.Running = f.owner()
+	info.Standing = f.readStanding()
 	problem := cmp.Or(metaErr, markErr)
 	if problem == nil {
 		return info, true

@@ -120,7 +120,7 @@ func (m *memory) Close() error { return nil }
 
 func (s *memorySession) append(record journal.Record) {
 	record.Data = slices.Clone(record.Data)
-	s.records, s.info.Events = append(s.records, record), record.Last
+	s.records, s.info.Events, s.info.Standing = append(s.records, record), record.Last, record.Standing
 }
 
 func (w *memoryWriter) Append(record journal.Record) error {

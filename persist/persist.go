@@ -32,6 +32,8 @@ type Info struct {
 	// Events may lag behind a session that is running, or that crashed.
 	Events  journal.Seq `json:"events"`
 	Running bool        `json:"running"`
+	// Standing is zero for a session that was last written in format 1, unless that crashed.
+	journal.Standing
 	// PID is the process that runs the session, if one does.
 	PID int `json:"pid,omitempty"`
 	// Problem says why the session may not open. It hides no other session.

@@ -27,6 +27,7 @@ type writer struct {
 	last     journal.Seq
 	chunks   uint64
 	buffer   []byte
+	standing *journal.Standing // as this writer last noted it
 }
 
 // create fills a new folder, and makes it a session once all is durable.
@@ -87,6 +88,10 @@ func (w *writer) Append(record journal.Record) error {
 	if record.Last <= w.last {
 		return fmt.Errorf("a record that ends at event %d cannot follow event %d", record.Last, w.last)
 	}
+	// A crash between the two writes must not hide a session that has work left.
+	if record.Standing.Unfinished {
+		w.noteStanding(record.Standing)
+	}
 	first := w.chunks + 1
 	for offset := 0; offset == 0 || offset < len(record.Data); offset += chunkSize {
 		if err := w.commitChunk(record, offset); err != nil {
@@ -96,7 +101,15 @@ func (w *writer) Append(record journal.Record) error {
 	w.last = record.Last
 	putMark(w.mark, w.last)
 	w.index.add(w.last, first, w.chunks)
+	w.noteStanding(record.Standing)
 	return nil
+}
+
+func (w *writer) noteStanding(standing journal.Standing) {
+	if w.standing == nil || *w.standing != standing {
+		w.folder.writeStanding(standing)
+		w.standing = new(standing)
+	}
 }
 
 func (w *writer) commitChunk(record journal.Record, offset int) error {

@@ -129,6 +129,8 @@ func (m *model) sessionEntries(saved []persist.Info, pick func(persist.Info) tea
 			note = styled.Bad.Of(" ✗ damaged")
 		} else if info.Running {
 			note = styled.Busy.Of(" ● running")
+		} else if info.Unfinished {
+			note = styled.Join(styled.Warn.Of(" unfinished"), note)
 		}
 		entries[i] = dialog.Entry{
 			Section: "Saved sessions", Name: string(info.ID), Detail: words(info.Title, info.Problem), Note: note,

@@ -69,8 +69,9 @@ func TestQuittingALiveSessionWaitsForTheCallsInFlight(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		u := sit(t, liveRig, liveOn(slowly))
 		u.Press("t", "hi", "enter")
+		u.Wait(1500 * time.Millisecond) // past its retry, which a suspension would not let it make
 		u.update(quitMsg{})
-		if frame := u.model.View(); !strings.Contains(frame, "1 loop at work") || u.Left() {
+		if frame := u.model.View(); !strings.Contains(frame, "Waiting up to 5s for 1 call in flight") || u.Left() {
 			t.Fatalf("the screen is\n%s", frame)
 		}
 		u.Wait(0)

@@ -102,7 +102,7 @@ func (m *model) hints() styled.Line {
 	bindings, always := []key.Binding(nil), []key.Binding{keys.Abort}
 	switch {
 	case m.quitting:
-		bindings, always = []key.Binding{keys.As(keys.Abort, "interrupt what is left and leave now")}, nil
+		bindings, always = []key.Binding{keys.As(keys.Abort, "leave now")}, nil
 	case len(m.dialogs) > 0:
 		bindings, always = m.dialogs[len(m.dialogs)-1].Keys(), nil
 	case m.home != nil:

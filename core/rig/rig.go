@@ -154,3 +154,7 @@ func describeMode(mode loop.Mode, delegates bool) journal.Mode {
 	}
 	return journal.Mode{Name: mode.Name, Description: mode.Description, Instructions: mode.Instructions, Model: mode.Model.Name, Tools: tools, Ordered: ordered}
 }
+
+// WithAdditionsAllowed consents to restoring a session whose rig this one only adds to, with
+// further definitions, delegates, modes or tools. What is added is journaled.
+func WithAdditionsAllowed() Option { return func(p *parts) { p.config.MayAdd = true } }

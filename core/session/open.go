@@ -33,6 +33,8 @@ type Config struct {
 	// Secrets maps values to keep out of the journal to their names. Those of clients
 	// and servers that are a loop.SecretHolder, and the providers' usual keys, are added.
 	Secrets map[string]string
+	// MayAdd lets Restore take a Rig that only adds to the session's.
+	MayAdd bool
 }
 
 // New is what Rig.NewSession calls.

@@ -73,7 +73,7 @@ func Fork(ctx context.Context, store Store, branch Branch) (identity.SessionID, 
 		return "", 0, refusal
 	}
 	header := journal.Header{ID: identity.NewSessionID(), Title: state.Title}
-	writer, err := driver.Save(ctx, store, header, append(events, m.Take().Events...))
+	writer, err := driver.Save(ctx, store, header, append(events, m.Take().Events...), state)
 	if err != nil {
 		return "", 0, err
 	}

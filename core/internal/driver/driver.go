@@ -54,7 +54,7 @@ func Create(ctx context.Context, config Config, start journal.SessionStarted) (*
 	d.machine.Start(start)
 	events := d.machine.Take().Events
 	var err error
-	if d.writer, err = Save(ctx, config.Store, journal.Header{ID: d.id, Title: start.Title}, events); err != nil {
+	if d.writer, err = Save(ctx, config.Store, journal.Header{ID: d.id, Title: start.Title}, events, d.State()); err != nil {
 		return nil, err
 	}
 	if config.OnCommit != nil {
@@ -64,11 +64,12 @@ func Create(ctx context.Context, config Config, start journal.SessionStarted) (*
 }
 
 // Save makes a journal that holds these events, all or nothing.
-func Save(ctx context.Context, store journal.Store, header journal.Header, events []journal.Event) (journal.Writer, error) {
+func Save(ctx context.Context, store journal.Store, header journal.Header, events []journal.Event, state *view.State) (journal.Writer, error) {
 	record, err := journal.Encode(nil, events)
 	if err != nil {
 		return nil, journal.StoreFailed("encode the first record", err)
 	}
+	record.Standing = state.Standing()
 	writer, err := store.Create(ctx, header, record)
 	return writer, journal.StoreFailed("create the session", err)
 }
@@ -155,6 +156,7 @@ func (d *Driver) write(events []journal.Event) {
 	}
 	record, err := journal.Encode(d.buffer, events)
 	if err == nil {
+		record.Standing = d.State().Standing()
 		err = d.writer.Append(record)
 	}
 	if err != nil {

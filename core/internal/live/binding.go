@@ -112,7 +112,7 @@ func Open(ctx context.Context, config Config) (*World, error) {
 // Restore is Open for a saved session that d has taken over, and carries that on. It
 // starts no server for a rig that is not the session's.
 func Restore(ctx context.Context, d *driver.Driver, config Config, callersWait bool) (*World, error) {
-	if err := machine.CheckRig(d.State(), config.Rig); err != nil {
+	if err := machine.CheckRig(d.State(), config.Rig, config.MayAdd); err != nil {
 		return nil, err
 	}
 	w, err := Open(ctx, config)
@@ -120,7 +120,7 @@ func Restore(ctx context.Context, d *driver.Driver, config Config, callersWait b
 		return nil, err
 	}
 	d.SetWorld(w)
-	if err := d.Restore(machine.Restoration{Rig: config.Rig, CallersWait: callersWait}); err != nil {
+	if err := d.Restore(machine.Restoration{Rig: config.Rig, CallersWait: callersWait, MayAdd: config.MayAdd, Source: w.FirstEvent().Source}); err != nil {
 		_ = w.Close() // err says more
 		return nil, err
 	}

@@ -3,6 +3,7 @@ package live
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"sync"
 
@@ -23,6 +24,10 @@ type modelCall struct {
 	bound   *binding
 	request loop.Request
 	history int // bytes
+	// next is why a further request is made. It is empty before the first.
+	next string
+	// parked says that the call waits for a suspension to end it. It is the driver's.
+	parked bool
 
 	// Once the call has returned, it has one of these, or an error.
 	reply     loop.Reply
@@ -42,6 +47,9 @@ func (w *World) callModel(job machine.Job) {
 		Loop: l.ID, Agent: l.Agent.Name, Mode: l.Mode, Provenance: l.Provenance, Model: bound.Model, Instructions: bound.Instructions,
 		Messages: slices.Clip(l.Transcript), Tools: bound.offer(l), MustAnswer: l.MustAnswer,
 	}}
+	if l.Uncharged.Total() > 0 || w.state.Suspending() {
+		c.next = "its call, after a summary or a restore"
+	}
 	if l.Parent != nil {
 		c.request.Instructions = bound.childInstructions
 	}
@@ -50,24 +58,30 @@ func (w *World) callModel(job machine.Job) {
 
 func (c *modelCall) run(ctx context.Context) (err error) {
 	// To shorten well below the window keeps the prompt's start the same, and cached, for many calls.
-	if room := c.bound.room; room > 0 && c.history > room*8/10 && c.shorten(ctx, room*4/10) == nil {
-		return nil
+	if room := c.bound.room; room > 0 && c.history > room*8/10 {
+		if err := c.shorten(ctx, room*4/10, "its history is near the model's window"); err == nil {
+			return nil
+		} else if !errors.Is(err, shorten.ErrNoGain) {
+			c.next = "the call as it is, since the summary failed: " + err.Error()
+		}
 	}
 	c.reply, err = c.infer(ctx, c.request, c.bound.fixedBytes+c.history, true)
 	if errors.Is(err, loop.ErrContextFull) {
-		if failure := c.shorten(ctx, c.history/2); !errors.Is(failure, shorten.ErrNoGain) {
-			return failure
+		if failure := c.shorten(ctx, c.history/2, err.Error()); failure == nil {
+			return nil
+		} else if !errors.Is(failure, shorten.ErrNoGain) {
+			return fmt.Errorf("the history does not fit the model's window, and its summary failed: %w", failure)
 		}
 	}
 	if err == nil && writesCallAsText(c.reply, &c.request) {
-		c.report(ctx, loop.Progress{Retry: "the model wrote a tool call as text, and is told so"})
+		c.next = "the model wrote a tool call as text, and is told so"
 		again := c.request
 		again.Messages = append(again.Messages, loop.Message{Role: loop.RoleAssistant, Text: c.reply.Text}, loop.Message{Role: loop.RoleUser, Text: correction, Note: true})
 		c.reply, err = c.infer(ctx, again, c.bound.fixedBytes+c.history+len(c.reply.Text), true)
 	}
 	// The reply becomes history, and the client may reuse its buffers.
 	c.reply.Reasoning, c.reply.Calls = slices.Clone(c.reply.Reasoning), slices.Clone(c.reply.Calls)
-	c.reply.Text, c.reply.Usage = c.world.Redact(c.reply.Text), c.used
+	c.reply.Text = c.world.Redact(c.reply.Text)
 	for i := range c.reply.Calls {
 		if call := &c.reply.Calls[i]; len(call.Arguments) > 0 {
 			call.Arguments = []byte(c.world.Redact(string(call.Arguments)))
@@ -76,22 +90,27 @@ func (c *modelCall) run(ctx context.Context) (err error) {
 	return err
 }
 
-func (c *modelCall) shorten(ctx context.Context, target int) error {
+func (c *modelCall) shorten(ctx context.Context, target int, why string) error {
 	shortened, err := shorten.To(target, c.request.Messages, func(message string) (string, error) {
 		request := c.request
 		request.Instructions, request.Messages = shorten.Instructions, []loop.Message{{Role: loop.RoleUser, Text: message, Note: true}}
-		request.Tools, request.MustAnswer = nil, false
+		request.Tools, request.MustAnswer, c.next = nil, false, "for a summary: "+why
 		reply, err := c.infer(ctx, request, len(shorten.Instructions)+len(message), false)
 		return c.world.Redact(reply.Text), err
 	})
 	if err == nil {
-		shortened.Usage, c.shortened = c.used, &shortened
+		c.shortened = &shortened
 	}
 	return err
 }
 
 // infer makes one request of that size, and counts it. Its text is the loop's own if speaks is set.
 func (c *modelCall) infer(ctx context.Context, request loop.Request, size int, speaks bool) (loop.Reply, error) {
+	if c.next != "" {
+		if err := c.announce(ctx, c.next); err != nil {
+			return loop.Reply{}, err
+		}
+	}
 	request.Model = request.Model.Clone()
 	request.Progress = func(progress loop.Progress) {
 		c.mutex.Lock()
@@ -101,7 +120,9 @@ func (c *modelCall) infer(ctx context.Context, request loop.Request, size int, s
 			c.streamed = append(c.streamed, progress.Text...)
 		}
 		c.mutex.Unlock()
-		if speaks || progress.Retry != "" {
+		if progress.Retry != "" {
+			_ = c.announce(ctx, progress.Retry) // only the client can give up its own retry
+		} else if speaks {
 			c.report(ctx, progress)
 		}
 	}
@@ -122,15 +143,50 @@ func (c *modelCall) infer(ctx context.Context, request loop.Request, size int, s
 }
 
 func (c *modelCall) report(ctx context.Context, progress loop.Progress) {
-	if ctx.Err() != nil {
-		return
-	}
-	if reason := c.world.Redact(progress.Retry); reason != "" {
-		c.world.Post(func(m *machine.Machine) { m.Retried(c.job, reason) })
-	}
-	if watch := c.world.config.Progress; watch != nil {
+	if watch := c.world.config.Progress; watch != nil && ctx.Err() == nil {
 		watch(c.request.Loop, progress)
 	}
+}
+
+// announce journals that a further request is to be made, and what the call has used so far.
+// It fails if a budget is used up, and in a suspension it waits for the call to be dropped.
+func (c *modelCall) announce(ctx context.Context, reason string) error {
+	reason = c.world.Redact(reason)
+	verdict := make(chan error, 1)
+	c.world.Post(func(m *machine.Machine) {
+		if ctx.Err() != nil {
+			return
+		}
+		if c.parked = m.State().Suspending(); c.parked {
+			return
+		}
+		c.mutex.Lock()
+		m.Retried(c.job, reason, c.used)
+		c.used = loop.Usage{}
+		c.mutex.Unlock()
+		verdict <- machine.CheckRequest(m.State(), c.job.Loop)
+	})
+	select {
+	case err := <-verdict:
+		c.report(ctx, loop.Progress{Retry: reason})
+		return err
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// endIdleGrace ends a suspension that has only parked calls left to wait for.
+func (w *World) endIdleGrace(m *machine.Machine) {
+	if !w.state.Suspending() || w.state.Running > 0 {
+		return
+	}
+	for _, t := range w.tasks {
+		if t.model != nil && !t.model.parked {
+			return
+		}
+	}
+	w.Input(m)
+	m.Expire(machine.GraceOf(w.state))
 }
 
 func (c *modelCall) priced(usage loop.Usage) loop.Usage {

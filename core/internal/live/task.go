@@ -138,8 +138,10 @@ func (w *World) finish(m *machine.Machine, t *task) {
 	case t.model != nil && failed:
 		m.ModelFailed(t.job, t.cause, t.err, t.model.used)
 	case t.model != nil && t.model.shortened != nil:
+		t.model.shortened.Usage = t.model.used
 		m.Shortened(t.job, *t.model.shortened)
 	case t.model != nil:
+		t.model.reply.Usage = t.model.used
 		m.Replied(t.job, t.model.reply)
 	case t.job.Kind == machine.ToolJob && failed:
 		m.ToolReturned(t.job, strings.TrimPrefix(t.result+"\n"+t.cause, "\n"), true)

@@ -15,7 +15,7 @@ const correction = "You wrote a tool call as text, so it was not run. Make it as
 // are trained on. Its group is the tool's name.
 var callAsText = sync.OnceValue(func() *regexp.Regexp {
 	const marked, bare = `(?:<tool_call>|<\|python_tag\|>|\[TOOL_CALLS\]|<function=)\s*(?:<function=|\[?\{\s*"name":\s*")?([\w.-]+)`,
-		`\A(?:` + "```" + `\w*\s*)?\[?\{\s*"name":\s*"([\w.-]+)",\s*"(?:arguments|parameters)"`
+		`(?:\A|\n)(?:` + "```" + `\w*\s*)?\[?\{\s*"name":\s*"([\w.-]+)",\s*"(?:arguments|parameters)"`
 	return regexp.MustCompile(`(?s)(?:` + marked + `|` + bare + `).*(?:[}\]>]|` + "```" + `)\z`)
 })
 

@@ -29,6 +29,7 @@ type Config struct {
 	ManualApprovals bool
 	Progress        func(identity.LoopID, loop.Progress)
 	Secrets         map[string]string
+	MayAdd          bool
 }
 
 // World implements driver.World. Post and Preview may be called from any
@@ -162,6 +163,9 @@ func (w *World) feed(m *machine.Machine) bool {
 	}
 	clear(inputs)
 	w.fed += len(inputs)
+	if len(inputs) > 0 {
+		w.endIdleGrace(m)
+	}
 	return len(inputs) > 0
 }
 

@@ -141,23 +141,35 @@ func checkTarget(s *view.State, parent *view.Loop, r *journal.Request) (*view.Lo
 
 // checkModelCall says why l may not call its model again.
 func checkModelCall(s *view.State, l *view.Loop) *journal.SessionError {
-	const spent = "%s has used %d of %d tokens"
-	switch limits := &s.Rig.Limits; {
+	switch {
 	case l.Lost > 0:
 		return nil // the call passed before the crash, and is only made again
 	case s.Steps(l) >= s.StepLimit(l):
 		return exceed(journal.SessionStepLimitExceeded, "", s.Steps(l), s.StepLimit(l), "%s has made %d of %d model calls", l.ID)
-	case limits.Tokens > 0 && s.Tokens >= limits.Tokens:
-		return exceed(journal.SessionBudgetExceeded, journal.ScopeSession, s.Tokens, limits.Tokens, spent, "the session")
-	case limits.Cost > 0 && s.Spend.Dollars >= limits.Cost:
-		return overspent(journal.ScopeSession, s.Spend.Dollars, limits.Cost, "the session")
+	}
+	// Calls under way are left out, since a script says what one used only at its end.
+	return checkBudgets(s, l, 0, func(spend view.Spend) float64 { return spend.Ended })
+}
+
+// CheckRequest says why a model call of l that has already used something may make no further request.
+func CheckRequest(s *view.State, l *view.Loop) error {
+	return asError(checkBudgets(s, l, l.Uncharged.Total(), func(spend view.Spend) float64 { return spend.Dollars }))
+}
+
+func checkBudgets(s *view.State, l *view.Loop, moreTokens int64, dollars func(view.Spend) float64) *journal.SessionError {
+	const spent = "%s has used %d of %d tokens"
+	switch limits := &s.Rig.Limits; {
+	case limits.Tokens > 0 && s.Tokens+moreTokens >= limits.Tokens:
+		return exceed(journal.SessionBudgetExceeded, journal.ScopeSession, s.Tokens+moreTokens, limits.Tokens, spent, "the session")
+	case limits.Cost > 0 && dollars(s.Spend) >= limits.Cost:
+		return overspent(journal.ScopeSession, dollars(s.Spend), limits.Cost, "the session")
 	}
 	for owner := l; owner != nil; owner = owner.Parent {
-		if budget := owner.Agent.Tokens; budget > 0 && owner.Tokens >= budget {
-			return exceed(journal.SessionBudgetExceeded, journal.ScopeLoop, owner.Tokens, budget, spent, owner.ID)
+		if budget := owner.Agent.Tokens; budget > 0 && owner.Tokens+moreTokens >= budget {
+			return exceed(journal.SessionBudgetExceeded, journal.ScopeLoop, owner.Tokens+moreTokens, budget, spent, owner.ID)
 		}
-		if budget := owner.Agent.Cost; budget > 0 && owner.Spend.Dollars >= budget {
-			return overspent(journal.ScopeLoop, owner.Spend.Dollars, budget, owner.ID)
+		if budget := owner.Agent.Cost; budget > 0 && dollars(owner.Spend) >= budget {
+			return overspent(journal.ScopeLoop, dollars(owner.Spend), budget, owner.ID)
 		}
 	}
 	return nil

@@ -23,6 +23,9 @@ type Restoration struct {
 	// CallersWait says that the operators who were waiting for messages still
 	// are. If not, those outcomes become hand-backs.
 	CallersWait bool
+	// MayAdd consents to a Rig that only adds to the session's. Source is then its file.
+	MayAdd bool
+	Source []byte
 }
 
 // Restore is the first input to a state that was folded from a journal, when
@@ -31,10 +34,16 @@ func (m *Machine) Restore(how Restoration) error {
 	s := m.state
 	if how.Rig == nil || reflect.DeepEqual(how.Rig, s.Rig) {
 		how.Rig = nil
-	} else if err := CheckRig(s, how.Rig); err != nil {
+	} else if err := CheckRig(s, how.Rig, how.MayAdd); err != nil {
 		return err
 	}
-	m.emit(&journal.SessionRestored{Rig: how.Rig, Epoch: how.Epoch})
+	restored := &journal.SessionRestored{Rig: how.Rig, Epoch: how.Epoch}
+	if how.Rig != nil {
+		if added := s.Rig.Differences(how.Rig); len(added) > 0 {
+			restored.Added, restored.Source = strings.Join(added, "; "), how.Source
+		}
+	}
+	m.emit(restored)
 	for _, message := range s.Messages {
 		if message.AwaitedByOperator() && !how.CallersWait {
 			m.emit(&journal.CallerLost{Message: message.ID})
@@ -74,9 +83,14 @@ func (m *Machine) Restore(how Restoration) error {
 }
 
 // CheckRig returns SessionRigChanged if the session cannot go on under rig.
-func CheckRig(s *view.State, rig *journal.Rig) error {
-	if differences := s.Rig.Differences(rig); len(differences) > 0 {
-		return refuse(journal.SessionRigChanged, "the rig is not the session's: %s", strings.Join(differences, "; "))
+func CheckRig(s *view.State, rig *journal.Rig, mayAdd bool) error {
+	differences := strings.Join(s.Rig.Differences(rig), "; ")
+	switch {
+	case differences == "":
+	case !s.Rig.OnlyAdds(rig):
+		return refuse(journal.SessionRigChanged, "the rig is not the session's: %s", differences)
+	case !mayAdd:
+		return refuse(journal.SessionRigChanged, "the rig is not the session's: %s. It only adds, so --allow-additions, or rig.WithAdditionsAllowed, would take it", differences)
 	}
 	return nil
 }

@@ -14,6 +14,8 @@ const (
 	lastStepNote = "This is your last step, and you can call no tool in it. Answer now, with all that you have found and what is left undone."
 	holdingNote  = "That reply was not passed on, because your children had yet to answer. Your next reply must be the whole answer."
 	repeatNote   = "You have made the same call three times in a row, with the same result. Another will not differ. Try something else, or answer."
+	// askAgainAdvice goes to a parent that can send, of a child that no limit has stopped.
+	askAgainAdvice = "That child keeps its history: send it a message to go on, start another, or do the work yourself."
 	// cutShortDetail goes to the parent of a child that was given the lastStepNote.
 	cutShortDetail = "The response was cut short: the child had used all its steps, and its work may be unfinished."
 )

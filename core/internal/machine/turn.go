@@ -79,10 +79,11 @@ func (m *Machine) callModel(l *view.Loop) {
 	m.begin(ModelCallOf(l))
 }
 
-// Retried is the input for a model call that its client is about to make again.
-func (m *Machine) Retried(job Job, reason string) {
+// Retried is the input for a model call that is about to make a further request, with what it has used
+// since the last such input.
+func (m *Machine) Retried(job Job, reason string, used loop.Usage) {
 	if m.IsOpen(job) {
-		m.emit(&journal.ModelRetried{Loop: job.Loop.ID, Reason: reason})
+		m.emit(&journal.ModelRetried{Loop: job.Loop.ID, Reason: reason, Usage: clampUsage(used)})
 	}
 }
 
@@ -199,6 +200,9 @@ func (m *Machine) endMessage(message *view.Message, outcome journal.MessageEnded
 		told := AnswerTo(&ended).forModel()
 		if outcome.Response == journal.ResponseCompleted && message.To.MustAnswer {
 			told.Detail = cutShortDetail
+		}
+		if outcome.Error != nil && outcome.Error.Kind == journal.SessionModelFailed && message.From.Agent.Managed {
+			told.Instead = askAgainAdvice
 		}
 		outcome.Told = told.Told(message.Path)
 	}

@@ -24,6 +24,10 @@ func Verify(s *view.State, event journal.Event) error {
 // breach leaves an event that names no loop or message of the session for Apply to refuse.
 func breach(s *view.State, event journal.Event) error {
 	switch e := event.Body.(type) {
+	case *journal.SessionRestored:
+		if e.Rig != nil {
+			return CheckRig(s, e.Rig, e.Added != "")
+		}
 	case *journal.LoopStarted:
 		if parent := s.Loop(e.Parent); parent != nil {
 			return asError(checkStart(s, parent, e.Agent, e.Mode))

@@ -128,6 +128,7 @@ type Resumption struct {
 	Rig    *scenario.Rig
 	Limits journal.Limits
 	Reopen bool
+	MayAdd bool
 }
 
 // Resume takes over a saved session.
@@ -161,13 +162,14 @@ func (p *Player) resume(ctx context.Context, how Resumption, options Options) er
 	if options.Live != nil {
 		bound, err := p.bind(ctx, options)
 		if err == nil {
+			bound.MayAdd = how.MayAdd
 			p.live, err = live.Restore(ctx, p.driver, bound, callersWait)
 		}
 		return err
 	}
 	p.driver.SetWorld(p.simulate(options))
 	if how.Rig != nil || finished && (how.Reopen || changed) {
-		return p.driver.Restore(machine.Restoration{Rig: p.plan.Rig, CallersWait: callersWait})
+		return p.driver.Restore(machine.Restoration{Rig: p.plan.Rig, CallersWait: callersWait, MayAdd: how.MayAdd, Source: p.plan.source})
 	}
 	if err := p.driver.Continue(); err != nil || !changed {
 		return err
@@ -192,7 +194,7 @@ func (p *Player) replan(how Resumption) error {
 	if p.plan, err = Prepare(s); err != nil {
 		return err
 	}
-	return machine.CheckRig(state, p.plan.Rig)
+	return machine.CheckRig(state, p.plan.Rig, how.MayAdd)
 }
 
 // Stored returns the scenario that a session's journal holds, or ErrNoSource.

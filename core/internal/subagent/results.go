@@ -60,7 +60,7 @@ var advice = map[journal.ErrorKind]string{
 	journal.SessionLoopNotOwned:      "Name a child that you started; status lists them.",
 	journal.SessionQueueFull:         "Send again once the child has answered, or interrupt it.",
 	journal.SessionAuthorityExceeded: "Do without this tool, and say what you could not do.",
-	journal.SessionChildFailed:       "That child keeps its history: send it a message to go on, start another, or do the work yourself.",
+	journal.SessionChildFailed:       "Use what that child had, if anything. Start another, or do the work yourself.",
 	journal.SessionCanceled:          "There will be no response to that message. Ask again, or go on without it.",
 }
 

@@ -10,8 +10,9 @@ import (
 
 // Findings is all that Analyze finds. Its lists are in the rig's order.
 type Findings struct {
-	Limits journal.Limits `json:"limits"`
-	Worst  WorstCase      `json:"worst_case"`
+	Limits    journal.Limits `json:"limits"`
+	mostSteps int
+	Worst     WorstCase `json:"worst_case"`
 	// Cycles holds the groups of definitions that can all lead to one another.
 	Cycles   [][]identity.AgentName `json:"cycles,omitempty"`
 	Blocked  []Blocked              `json:"blocked,omitempty"`
@@ -105,7 +106,7 @@ func Analyze(rig *journal.Rig) Findings { return newGraph(rig).analyze() }
 
 func (g *graph) analyze() Findings {
 	cycles, heights := g.components()
-	findings := Findings{Limits: g.rig.Limits, Worst: g.worstCase(heights), Cycles: cycles, Blocked: g.blocked()}
+	findings := Findings{Limits: g.rig.Limits, mostSteps: mostSteps(g.rig), Worst: g.worstCase(heights), Cycles: cycles, Blocked: g.blocked()}
 	findings.Reach, findings.Unusable = g.uses()
 	return findings
 }

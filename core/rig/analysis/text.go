@@ -66,7 +66,7 @@ func (f Findings) binding(bound Bound) string {
 }
 
 func (f Findings) limit(key Limit) string {
-	values := map[Limit]int{Depth: f.Limits.Depth, Quota: f.Limits.Quota, Total: f.Limits.Total, Steps: f.Limits.Steps}
+	values := map[Limit]int{Depth: f.Limits.Depth, Quota: f.Limits.Quota, Total: f.Limits.Total, Steps: f.mostSteps}
 	return string(key) + " " + figure(int64(values[key]))
 }
 

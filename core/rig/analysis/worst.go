@@ -1,6 +1,11 @@
 package analysis
 
-import "math"
+import (
+	"cmp"
+	"math"
+
+	"github.com/rigdeck/rigdeck/core/session/journal"
+)
 
 // worstCase rests on one fact: a parent does most by spending its whole quota on
 // its tallest delegate. So each primer's largest tree is a full one.
@@ -26,8 +31,16 @@ func (g *graph) worstCase(heights []int64) WorstCase {
 	if tallest > levels.Most {
 		levels.By = []Limit{g.lastLevelBy}
 	}
-	calls := Bound{Most: multiply(loops.Most, int64(limits.Steps)), By: append([]Limit{Steps}, loops.By...)}
+	calls := Bound{Most: multiply(loops.Most, int64(mostSteps(g.rig))), By: append([]Limit{Steps}, loops.By...)}
 	return WorstCase{Loops: loops, Levels: levels, ModelCalls: calls}
+}
+
+// mostSteps returns the highest limit on steps that any definition is under.
+func mostSteps(rig *journal.Rig) (most int) {
+	for _, definition := range rig.Loops {
+		most = max(most, min(rig.Limits.Steps, cmp.Or(definition.Steps, math.MaxInt)))
+	}
+	return most
 }
 
 // descendants counts the loops below the root of a full tree.

@@ -55,6 +55,8 @@ type Resumption struct {
 	// Reopen restores a session whose run has ended and shut down, so that an
 	// operator can go on by hand. Without it, such a session is left untouched.
 	Reopen bool
+	// MayAdd lets Rig add definitions, delegates, modes and tools to the session's.
+	MayAdd bool
 }
 
 // Why a saved session cannot go on as asked.

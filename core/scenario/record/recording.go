@@ -215,6 +215,13 @@ func (r *recording) observe(event journal.Event) (err error) {
 		r.grace = r.startTimer(e.Grace)
 		r.grace.grace, r.inputs[r.now()].action.timer = true, r.grace
 	case *journal.SessionRestored:
+		if e.Added != "" { // no step changes a rig, so the scenario has the additions from its start
+			first := r.rig
+			if r.rig, err = rigOf(r.state); err != nil {
+				return err
+			}
+			r.rig.Limits, r.rig.budgetsBound = first.Limits, first.budgetsBound
+		}
 		r.rig.adoptBudgets(r.state)
 		r.endGrace()
 	case *journal.SessionClosed:

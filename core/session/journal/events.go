@@ -28,6 +28,10 @@ type SessionRestored struct {
 	// Rig is set if the limits, instructions or models have changed.
 	Rig   *Rig      `json:"rig,omitempty" journal:"1"`
 	Epoch time.Time `json:"epoch,omitzero" journal:"2"`
+	// Added lists what Rig adds to the fingerprint, with the caller's consent. Source then
+	// takes the place of the session's.
+	Added  string `json:"added,omitempty" journal:"3"`
+	Source []byte `json:"-" journal:"4"`
 }
 
 // SessionForked says that the events so far were copied from another session.
@@ -173,7 +177,8 @@ type ModelCalled struct {
 	MustAnswer bool `json:"must_answer,omitempty" journal:"4"`
 }
 
-// ModelRetried says that a model call in flight is to be made again.
+// ModelRetried says that a model call in flight is to make a further request: after a fault,
+// or for a summary.
 type ModelRetried struct {
 	Loop   identity.LoopID `json:"loop" journal:"1"`
 	Reason string          `json:"reason" journal:"2"`

@@ -4,8 +4,12 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
+
+	"github.com/rigdeck/rigdeck/core/identity"
+	"github.com/rigdeck/rigdeck/core/loop"
 )
 
 // Fingerprint identifies what a rig permits: its primers, delegates, styles,
@@ -72,4 +76,18 @@ func (m Mode) facts(owner string) []string {
 		}
 	}
 	return facts
+}
+
+// IsPartOf reports whether other has all that the fingerprint covers of r.
+func (r *Rig) IsPartOf(other *Rig) bool { return len(missing("", r.facts(), other.facts())) == 0 }
+
+// OnlyAdds reports whether other differs from r in nothing but further definitions,
+// delegates, modes and tools.
+func (r *Rig) OnlyAdds(other *Rig) bool {
+	authority := map[identity.AgentName]loop.Authority{}
+	for _, definition := range other.Loops {
+		authority[definition.Name] = definition.Authority
+	}
+	return r.IsPartOf(other) && len(r.Primers) == len(other.Primers) &&
+		!slices.ContainsFunc(r.Loops, func(d Definition) bool { return !maps.Equal(d.Authority, authority[d.Name]) })
 }

@@ -42,6 +42,16 @@ type Header struct {
 type Record struct {
 	Last Seq
 	Data []byte
+	// Standing is for a Store that lists its sessions. Read need not give it back.
+	Standing Standing
+}
+
+// Standing is where a session stands after some record.
+type Standing struct {
+	// Unfinished says that it has work or steps left, which a resume would go on with.
+	Unfinished bool `json:"unfinished,omitempty"`
+	// Cost is in US dollars. It is zero unless all the session's tokens had a price.
+	Cost float64 `json:"cost,omitempty"`
 }
 
 // Read yields a session's events from position from on, checking their order

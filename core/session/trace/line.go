@@ -73,7 +73,7 @@ func Describe(event journal.Event) Line {
 	case *journal.ModelReplied:
 		return replied(e)
 	case *journal.ModelRetried:
-		return line(e.Loop, "retries", clip(e.Reason))
+		return line(e.Loop, "retries", clip(e.Reason)+tokens(e.Usage))
 	case *journal.HistoryShortened:
 		return shortened(e)
 	case *journal.ModelFailed:
@@ -84,7 +84,7 @@ func Describe(event journal.Event) Line {
 		return released(e)
 	case *journal.SessionRestored:
 		if e.Rig != nil {
-			return line("", "restored", "from the journal, with "+Limits(e.Rig.Limits))
+			return line("", "restored", "from the journal, with "+Limits(e.Rig.Limits)+when(e.Added != "", "; "+clip(e.Added)))
 		}
 		return line("", "restored", "from the journal")
 	case *journal.SessionForked:

@@ -34,6 +34,7 @@ func (s *State) spendOnCall(l *Loop, usage loop.Usage) error {
 		return errNoModelCall
 	}
 	set(s, &l.Uncharged, l.Uncharged.Plus(usage))
+	s.spend(l, usage, loop.Usage{})
 	return nil
 }
 

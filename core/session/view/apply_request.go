@@ -3,6 +3,7 @@ package view
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/rigdeck/rigdeck/core/identity"
 	"github.com/rigdeck/rigdeck/core/loop"
@@ -56,8 +57,8 @@ func (s *State) loopStarted(e *journal.LoopStarted) error {
 	if call != nil {
 		child.Provenance.CallID = call.ID
 	}
-	if parent.started == nil {
-		set(s, &parent.started, make([]int, len(parent.Agent.Delegates)))
+	if lacking := parent.Agent.counts - len(parent.started); lacking > 0 {
+		set(s, &parent.started, slices.Concat(parent.started, make([]int, lacking)))
 	}
 	count := &parent.started[parent.Agent.delegates[e.Agent]]
 	set(s, count, *count+1)

@@ -37,7 +37,7 @@ func indexAgents(rig *journal.Rig) (map[identity.AgentName]*Agent, error) {
 	agents := make(map[identity.AgentName]*Agent, len(rig.Loops))
 	named := slices.Clone(rig.Primers)
 	for i := range rig.Loops {
-		agent := &Agent{Definition: &rig.Loops[i], delegates: map[identity.AgentName]int{}}
+		agent := &Agent{Definition: &rig.Loops[i], delegates: map[identity.AgentName]int{}, counts: len(rig.Loops[i].Delegates)}
 		if agents[agent.Name] != nil || identity.CheckName(agent.Name) != nil || len(agent.Modes) == 0 || agent.Modes[0].Name != "" {
 			return nil, fmt.Errorf("its definition %s is malformed", quote(agent.Name))
 		}
@@ -70,6 +70,9 @@ func (s *State) sessionRestored(e *journal.SessionRestored) error {
 			return err
 		}
 	}
+	if e.Added != "" {
+		set(s, &s.Source, e.Source)
+	}
 	set(s, &s.Phase, Open)
 	set(s, &s.Epoch, e.Epoch)
 	set(s, &s.Live, s.Live || !e.Epoch.IsZero())
@@ -96,11 +99,22 @@ func (s *State) changeRig(rig *journal.Rig) error {
 	if err != nil {
 		return err
 	}
-	if rig.Fingerprint() != s.Rig.Fingerprint() {
-		return errors.New("its rig has another fingerprint")
+	if !s.Rig.IsPartOf(rig) || len(rig.Primers) != len(s.Rig.Primers) {
+		return errors.New("its rig lacks some of the session's, or has other primers")
 	}
 	for name, agent := range agents {
-		set(s, &s.agents[name].Definition, agent.Definition)
+		known := s.agents[name]
+		if known == nil {
+			insert(s, s.agents, name, agent)
+			continue
+		}
+		set(s, &known.Definition, agent.Definition)
+		for _, delegate := range agent.Delegates {
+			if !known.MayStart(delegate) {
+				insert(s, known.delegates, delegate, known.counts)
+				set(s, &known.counts, known.counts+1)
+			}
+		}
 	}
 	set(s, &s.LimitsChanged, s.LimitsChanged || rig.Limits != s.Rig.Limits)
 	set(s, &s.Rig, withDefaults(rig))

@@ -14,11 +14,12 @@ import (
 )
 
 // Agent is a definition as the session's loops share it. A restore may swap the
-// Definition for one with the same fingerprint.
+// Definition for one that permits as much, or more.
 type Agent struct {
 	*journal.Definition
-	// delegates gives each delegate's index in Loop.started.
+	// delegates gives each delegate's index in Loop.started, of which there are counts.
 	delegates map[identity.AgentName]int
+	counts    int
 }
 
 // MayStart reports whether a definition is among the agent's delegates.
@@ -76,7 +77,8 @@ type Loop struct {
 	Spend     Spend // with the subtree
 	// Context is the tokens of the latest reply, with all that the model was given for it.
 	Context int64
-	// Uncharged is what the model call under way has used so far.
+	// Uncharged is what the model call under way has used so far. Spend has it, but Tokens only
+	// once the call has ended.
 	Uncharged loop.Usage
 	Turn      int // turns begun
 	// ModelCalls counts the calls that have ended or been cancelled, ever.
@@ -184,8 +186,8 @@ func (l *Loop) NextCall() *Call {
 // NextChild returns the id that the loop's next child of that definition gets.
 func (l *Loop) NextChild(agent identity.AgentName) identity.LoopID {
 	before := 0
-	if l.started != nil {
-		before = l.started[l.Agent.delegates[agent]]
+	if index := l.Agent.delegates[agent]; index < len(l.started) {
+		before = l.started[index]
 	}
 	return l.ID.Child(agent, before+1)
 }

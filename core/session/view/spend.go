@@ -14,6 +14,8 @@ type Spend struct {
 	// Dollars is only a part of the cost if Unpriced, which says that some tokens had no price.
 	Dollars  float64
 	Unpriced bool
+	// Ended is the part of Dollars that is of calls which have ended.
+	Ended float64
 	// Estimated says that some of the tokens were not reported by a service.
 	Estimated bool
 }
@@ -26,10 +28,13 @@ func (s Spend) Known() float64 {
 	return s.Dollars
 }
 
-func (s Spend) plus(usage loop.Usage) Spend {
+// plus adds what has just been spent, and the whole cost of a call that has ended.
+func (s Spend) plus(spent loop.Usage, ended float64) Spend {
 	// Rounding keeps ten times $0.10 from falling short of a limit of $1.
-	const billion = 1e9
-	return Spend{math.Round((s.Dollars+usage.Cost)*billion) / billion, s.Unpriced || usage.Unpriced(), s.Estimated || usage.Estimated}
+	round := func(dollars float64) float64 { return math.Round(dollars*1e9) / 1e9 }
+	return Spend{
+		Dollars: round(s.Dollars + spent.Cost), Ended: round(s.Ended + ended), Unpriced: s.Unpriced || spent.Unpriced(), Estimated: s.Estimated || spent.Estimated,
+	}
 }
 
 func inRange(usage loop.Usage) bool {
@@ -37,19 +42,22 @@ func inRange(usage loop.Usage) bool {
 		usage.Cost >= 0 && usage.Cost <= MaxTokens
 }
 
-// charge counts the usage of a model call that has ended or been cancelled.
-func (s *State) charge(l *Loop, usage loop.Usage) {
-	usage = usage.Plus(l.Uncharged)
+// charge counts a model call that has ended or been cancelled, with its last usage.
+func (s *State) charge(l *Loop, last loop.Usage) {
+	whole := last.Plus(l.Uncharged)
 	set(s, &l.Uncharged, loop.Usage{})
-	tokens := usage.Total()
-	if tokens == 0 && usage.Cost == 0 {
+	set(s, &l.OwnTokens, l.OwnTokens+whole.Total())
+	s.spend(l, last, whole)
+}
+
+func (s *State) spend(l *Loop, spent, ended loop.Usage) {
+	if spent == (loop.Usage{}) && ended == (loop.Usage{}) {
 		return
 	}
-	set(s, &l.OwnTokens, l.OwnTokens+tokens)
-	set(s, &s.Tokens, s.Tokens+tokens)
-	set(s, &s.Spend, s.Spend.plus(usage))
+	set(s, &s.Tokens, s.Tokens+ended.Total())
+	set(s, &s.Spend, s.Spend.plus(spent, ended.Cost))
 	for owner := l; owner != nil; owner = owner.Parent {
-		set(s, &owner.Tokens, owner.Tokens+tokens)
-		set(s, &owner.Spend, owner.Spend.plus(usage))
+		set(s, &owner.Tokens, owner.Tokens+ended.Total())
+		set(s, &owner.Spend, owner.Spend.plus(spent, ended.Cost))
 	}
 }

@@ -145,6 +145,11 @@ func (s *State) Refused(kind journal.ErrorKind) int {
 // Idle reports whether no loop has work, running or waiting.
 func (s *State) Idle() bool { return s.Turns == 0 && s.Pending == 0 }
 
+// Standing returns what a list of sessions says of this one.
+func (s *State) Standing() journal.Standing {
+	return journal.Standing{Unfinished: !s.Idle() || s.Verdict == nil && len(s.Played) > 0, Cost: s.Spend.Known()}
+}
+
 // Suspending reports whether a shutdown is under way that leaves work for a restore.
 func (s *State) Suspending() bool { return s.Phase == Closing && s.Shutdown.Suspend }
 

@@ -82,6 +82,8 @@ func speaker(l *view.Loop, message *loop.Message) styled.Line {
 		return styled.Join(styled.Good.Of("← result"), styled.Faint.Of(" of "+shortened(message.CallID)))
 	case message.HandBack:
 		return styled.Strong.Of("hand-back")
+	case message.Note:
+		return styled.Warn.Of("note from the session")
 	case l.Parent != nil:
 		return styled.Strong.Of(string(l.Parent.ID.Short()))
 	}

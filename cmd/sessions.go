@@ -84,11 +84,12 @@ func (a *app) printSessions(sessions []persist.Info) {
 		if session.Cost > 0 {
 			cost = trace.Dollars(session.Cost)
 		}
-		if session.Running {
+		switch {
+		case session.Running:
 			state = fmt.Sprintf("running (pid %d)", session.PID)
-		} else if session.Problem != "" {
+		case session.Problem != "":
 			state, title = "unreadable", session.Problem
-		} else if session.Unfinished {
+		case session.Unfinished:
 			state = "unfinished"
 		}
 		rows = append(rows, []string{

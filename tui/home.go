@@ -125,11 +125,12 @@ func (m *model) sessionEntries(saved []persist.Info, pick func(persist.Info) tea
 	entries := make([]dialog.Entry, len(saved))
 	for i, info := range saved {
 		note := styled.Faint.Of(" " + humanize.RelTime(info.Updated, m.env.Now(), "ago", "ahead"))
-		if info.Problem != "" {
+		switch {
+		case info.Problem != "":
 			note = styled.Bad.Of(" ✗ damaged")
-		} else if info.Running {
+		case info.Running:
 			note = styled.Busy.Of(" ● running")
-		} else if info.Unfinished {
+		case info.Unfinished:
 			note = styled.Join(styled.Warn.Of(" unfinished"), note)
 		}
 		entries[i] = dialog.Entry{

@@ -44,7 +44,7 @@ func (w *World) callModel(job machine.Job) {
 	l := job.Loop
 	bound := w.bindings[modeKey{l.Agent.Name, l.Mode}]
 	c := &modelCall{world: w, job: job, bound: bound, history: l.HistoryBytes, request: loop.Request{
-		Loop: l.ID, Agent: l.Agent.Name, Mode: l.Mode, Provenance: l.Provenance, Model: bound.Model, Instructions: bound.Instructions,
+		Loop: l.ID, Agent: l.Agent.Name, Mode: l.Mode, Provenance: l.Provenance, Model: bound.Model.Clone(), Instructions: bound.Instructions,
 		Messages: slices.Clip(l.Transcript), Tools: bound.offer(l), MustAnswer: l.MustAnswer,
 	}}
 	if l.Uncharged.Total() > 0 || w.state.Suspending() {
@@ -56,7 +56,8 @@ func (w *World) callModel(job machine.Job) {
 	w.spawn(job, nil, func(ctx context.Context, _ *task) error { return c.run(ctx) }).model = c
 }
 
-func (c *modelCall) run(ctx context.Context) (err error) {
+// run and infer keep large values off the stack, so that a new goroutine's need not grow.
+func (c *modelCall) run(ctx context.Context) error {
 	// To shorten well below the window keeps the prompt's start the same, and cached, for many calls.
 	if room := c.bound.room; room > 0 && c.history > room*8/10 {
 		if err := c.shorten(ctx, room*4/10, "its history is near the model's window"); err == nil {
@@ -65,7 +66,7 @@ func (c *modelCall) run(ctx context.Context) (err error) {
 			c.next = "the call as it is, since the summary failed: " + err.Error()
 		}
 	}
-	c.reply, err = c.infer(ctx, c.request, c.bound.fixedBytes+c.history, true)
+	err := c.infer(ctx, &c.request, c.bound.fixedBytes+c.history, true)
 	if errors.Is(err, loop.ErrContextFull) {
 		if failure := c.shorten(ctx, c.history/2, err.Error()); failure == nil {
 			return nil
@@ -73,21 +74,16 @@ func (c *modelCall) run(ctx context.Context) (err error) {
 			return fmt.Errorf("the history does not fit the model's window, and its summary failed: %w", failure)
 		}
 	}
-	if err == nil && writesCallAsText(c.reply, &c.request) {
-		c.next = "the model wrote a tool call as text, and is told so"
-		again := c.request
-		again.Messages = append(again.Messages, loop.Message{Role: loop.RoleAssistant, Text: c.reply.Text}, loop.Message{Role: loop.RoleUser, Text: correction, Note: true})
-		c.reply, err = c.infer(ctx, again, c.bound.fixedBytes+c.history+len(c.reply.Text), true)
-	}
-	// The reply becomes history, and the client may reuse its buffers.
-	c.reply.Reasoning, c.reply.Calls = slices.Clone(c.reply.Reasoning), slices.Clone(c.reply.Calls)
-	c.reply.Text = c.world.Redact(c.reply.Text)
-	for i := range c.reply.Calls {
-		if call := &c.reply.Calls[i]; len(call.Arguments) > 0 {
-			call.Arguments = []byte(c.world.Redact(string(call.Arguments)))
-		}
+	if err == nil && writesCallAsText(&c.reply, &c.request) {
+		err = c.correct(ctx)
 	}
 	return err
+}
+
+func (c *modelCall) correct(ctx context.Context) error {
+	c.next = "the model wrote a tool call as text, and is told so"
+	c.request.Messages = append(c.request.Messages, loop.Message{Role: loop.RoleAssistant, Text: c.reply.Text}, loop.Message{Role: loop.RoleUser, Text: correction, Note: true})
+	return c.infer(ctx, &c.request, c.bound.fixedBytes+c.history+len(c.reply.Text), true)
 }
 
 func (c *modelCall) shorten(ctx context.Context, target int, why string) error {
@@ -95,8 +91,8 @@ func (c *modelCall) shorten(ctx context.Context, target int, why string) error {
 		request := c.request
 		request.Instructions, request.Messages = shorten.Instructions, []loop.Message{{Role: loop.RoleUser, Text: message, Note: true}}
 		request.Tools, request.MustAnswer, c.next = nil, false, "for a summary: "+why
-		reply, err := c.infer(ctx, request, len(shorten.Instructions)+len(message), false)
-		return c.world.Redact(reply.Text), err
+		err := c.infer(ctx, &request, len(shorten.Instructions)+len(message), false)
+		return c.reply.Text, err
 	})
 	if err == nil {
 		c.shortened = &shortened
@@ -104,14 +100,14 @@ func (c *modelCall) shorten(ctx context.Context, target int, why string) error {
 	return err
 }
 
-// infer makes one request of that size, and counts it. Its text is the loop's own if speaks is set.
-func (c *modelCall) infer(ctx context.Context, request loop.Request, size int, speaks bool) (loop.Reply, error) {
+// infer makes one request of that size, counts it, and leaves its reply in c. The text is the
+// loop's own if speaks is set.
+func (c *modelCall) infer(ctx context.Context, request *loop.Request, size int, speaks bool) (err error) {
 	if c.next != "" {
 		if err := c.announce(ctx, c.next); err != nil {
-			return loop.Reply{}, err
+			return err
 		}
 	}
-	request.Model = request.Model.Clone()
 	request.Progress = func(progress loop.Progress) {
 		c.mutex.Lock()
 		if c.sent = size; progress.Retry != "" {
@@ -129,17 +125,31 @@ func (c *modelCall) infer(ctx context.Context, request loop.Request, size int, s
 	c.mutex.Lock()
 	c.sent, c.streamed = size, nil
 	c.mutex.Unlock()
+	c.reply, err = c.bound.Client.Infer(ctx, *request)
+	c.count(size, err == nil)
+	c.keepReply()
+	return err
+}
 
-	reply, err := c.bound.Client.Infer(ctx, request)
-
+func (c *modelCall) count(size int, answered bool) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	if reply.Usage.Total() == 0 && (err == nil || len(c.streamed) > 0) {
-		written := loop.Message{Text: reply.Text, Calls: reply.Calls}
-		reply.Usage = reply.Usage.Plus(loop.Estimate(size, max(written.Bytes(), len(c.streamed))))
+	usage := &c.reply.Usage
+	if usage.Total() == 0 && (answered || len(c.streamed) > 0) {
+		written := loop.Message{Text: c.reply.Text, Calls: c.reply.Calls}
+		*usage = usage.Plus(loop.Estimate(size, max(written.Bytes(), len(c.streamed))))
 	}
-	c.used, c.sent = c.priced(reply.Usage).Plus(c.used), 0
-	return reply, err
+	c.used, c.sent = c.priced(*usage).Plus(c.used), 0
+}
+
+// keepReply makes the reply fit to be history: free of secrets, and of buffers that the client may reuse.
+func (c *modelCall) keepReply() {
+	c.reply.Text, c.reply.Reasoning, c.reply.Calls = c.world.Redact(c.reply.Text), slices.Clone(c.reply.Reasoning), slices.Clone(c.reply.Calls)
+	for i := range c.reply.Calls {
+		if call := &c.reply.Calls[i]; len(call.Arguments) > 0 {
+			call.Arguments = []byte(c.world.Redact(string(call.Arguments)))
+		}
+	}
 }
 
 func (c *modelCall) report(ctx context.Context, progress loop.Progress) {

@@ -20,9 +20,9 @@ var callAsText = sync.OnceValue(func() *regexp.Regexp {
 })
 
 // writesCallAsText reports whether a server has passed a model's tool call on as its answer.
-func writesCallAsText(reply loop.Reply, request *loop.Request) bool {
+func writesCallAsText(reply *loop.Reply, request *loop.Request) bool {
 	text := strings.TrimSpace(reply.Text)
-	if len(reply.Calls) > 0 || request.MustAnswer || len(request.Tools) == 0 || text == "" || !strings.Contains("}]>`", text[len(text)-1:]) {
+	if len(reply.Calls) > 0 || request.MustAnswer || len(request.Tools) == 0 || strings.TrimRight(text, "}]>`") == text {
 		return false
 	}
 	found := callAsText().FindStringSubmatch(text)

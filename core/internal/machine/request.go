@@ -108,19 +108,20 @@ func (m *Machine) control(r journal.Request, parent, target *view.Loop) Answer {
 		result.Child = r.Target
 	}
 	told := subagent.Outcome{Child: r.Target, State: journal.LoopIdle}
-	switch {
-	case r.Action == journal.ActionStatus:
+	switch r.Action {
+	case journal.ActionStatus:
 		result.Children, result.Truncated = status(parent, target)
 		told = subagent.Outcome{Children: result.Children, Truncated: result.Truncated}
-	case r.Action == journal.ActionStop:
+	case journal.ActionStop:
 		told.State = journal.LoopStopped
 	}
 	m.emit(&journal.RequestAdmitted{Request: journal.Request{Action: r.Action, By: r.By, Parent: r.Parent, Target: r.Target}, Told: tell(&r, told)})
-	if r.Action == journal.ActionStop && target.State() == journal.LoopFailed {
+	switch {
+	case r.Action == journal.ActionStop && target.State() == journal.LoopFailed:
 		m.emit(&journal.LoopClosed{Loop: target.ID, State: journal.LoopStopped})
-	} else if r.Action == journal.ActionStop {
+	case r.Action == journal.ActionStop:
 		m.stop(target)
-	} else if r.Action != journal.ActionStatus {
+	case r.Action != journal.ActionStatus:
 		m.interrupt(target)
 	}
 	return result

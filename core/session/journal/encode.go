@@ -94,8 +94,9 @@ func (e *encoder) field(f *field, value reflect.Value) {
 			appendText(e, f, encoded)
 		}
 	case asStruct:
-		if !value.IsZero() {
-			e.group(f.number, f.nested, value)
+		start := len(e.data)
+		if e.group(f.number, f.nested, value); len(e.data)-start == 2*protowire.SizeTag(f.number) {
+			e.data = e.data[:start] // it is all zeros
 		}
 	case asPointer:
 		if !value.IsNil() {

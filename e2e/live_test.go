@@ -60,6 +60,10 @@ func team(tasks []string, worker func(task string, request modeltest.Request) mo
 		reply := modeltest.Reply{Usage: loop.Usage{Input: 100, Output: 10}}
 		name, _, _ := strings.Cut(request.System, "\n")
 		switch {
+		case len(request.Tools) == 0:
+			reply.Text = "a summary"
+		case strings.HasSuffix(request.Last().Text, "a summary"):
+			reply.Text = name + " is done"
 		case name == "worker":
 			return worker(request.Messages[0].Text, request)
 		case len(request.Messages) > 1:

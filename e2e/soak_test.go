@@ -45,14 +45,21 @@ script:
     - {say: Done., after: 2s}
   worker:
     - calls: [{tool: write_file, args: {path: a}, after: 3s}, {tool: read_file, args: {path: a}, after: 1s}]
-    - {say: Written., after: 1s, tokens: 10}
+    - {say: Written., after: 1s, tokens: 10, cost: 0.01}
+    - {say: Half checked., calls: [{tool: read_file, args: {path: a}}], after: 1s}
+    - {hang: true, if_cancelled: {say: The rest is, tokens: 5, cost: 0.01}}
+  planner/lead.1/worker.1: [{fail: overloaded}]
 steps:
   - submit: {message: Go, wait: false}
   - submit: {message: And this too, wait: false}
-  - advance: 30s
+  - advance: 10s
+  - shutdown: {grace: 1s, suspend: true}
+  - restart: true
+  - advance: 20s
   - restart: true
   - settle: true
   - check: {loop: planner, quota_used: %[1]d}
+  - check: {loop: planner/lead.1/worker.1, state: failed}
   - check: {refusals: {SessionLoopQuotaExceeded: 2}}
 `, leads, leads+2)
 }
@@ -146,15 +153,18 @@ func TestSoakAKilledLiveRunFinishesAndRunsNoCommandTwice(t *testing.T) {
 		return calling(request, modeltest.Call("shell", `{"command":"echo `+task+` >> log"}`), modeltest.Call("read_file", `{"path":"team.yaml"}`))
 	}))
 	live := []string{"--live", "--allow-mcp"}
-	soak(t, 110, func() (*user, []string, []string) {
+	soak(t, 140, func() (*user, []string, []string) {
 		u := newUser(t)
 		u.writeTeam(server, "write: allow, exec: allow")
+		// The workers read this file, which is now too long for their window, and so are their answers for the lead's.
+		u.write("team.yaml", strings.Replace(u.read("team.yaml"), "model: small", "model: small, context: 3000", 1)+strings.Repeat("# a long comment\n", 500))
 		u.write("team.yaml", u.read("team.yaml")+fmt.Sprintf("limits: {quota: %d, parallel: 2}\n", quota))
 		return u, append([]string{"run", "team.yaml", "--prompt", "Go"}, live...), live
 	}, func(u *user, final report.Report) {
 		if !final.OK || final.Loops[1].QuotaUsed != quota || final.Refusals[journal.SessionLoopQuotaExceeded] != 1 || len(final.Tools) != 2*quota {
 			t.Fatalf("the report: %+v", final)
 		}
+		u.wantIn(u.run("sessions", "show", string(final.Session)), "summarized")
 		for _, call := range final.Tools {
 			runs := strings.Count(u.read("log"), "t"+string(call.Loop[len(call.Loop)-1]))
 			if runs > 1 || call.Outcome != journal.ToolDone && (call.Name != "shell" || call.Outcome != journal.ToolUnknown) ||

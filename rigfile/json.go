@@ -46,16 +46,16 @@ var notYAML = sync.OnceValue(func() *regexp.Regexp {
 })
 
 // jsonAsYAML respells those, so that one parser reads both. Other data stays as it is.
-func jsonAsYAML(data []byte) []byte {
-	if !json.Valid(data) || !bytes.Contains(data, []byte(`\ud`)) && !bytes.Contains(data, []byte(`\uD`)) && !bytes.ContainsFunc(data, func(r rune) bool { return r > '~' }) {
-		return data
+func jsonAsYAML(data []byte) (respelled []byte, isJSON bool) {
+	if isJSON = json.Valid(data); !isJSON || !bytes.Contains(data, []byte(`\ud`)) && !bytes.Contains(data, []byte(`\uD`)) && !bytes.ContainsFunc(data, func(r rune) bool { return r > '~' }) {
+		return data, isJSON
 	}
 	return notYAML().ReplaceAllFunc(data, func(found []byte) []byte {
 		var text string
 		_ = json.Unmarshal(fmt.Appendf(nil, `"%s"`, found), &text) // it is part of a valid string
 		quoted := strconv.QuoteToASCII(text)
 		return []byte(quoted[1 : len(quoted)-1])
-	})
+	}), true
 }
 
 // toJSON returns a tree as compact JSON, with its keys in the order written.

@@ -55,11 +55,30 @@ func (f *findings) document(data []byte) *yaml.Node {
 		f.reportAt(fileStart, "the file is over the limit of %d line ends, commas and opening brackets", MaxSeparators)
 		return nil
 	}
-	root := f.yamlTree(jsonAsYAML(asUTF8(data)))
+	data, isJSON := jsonAsYAML(asUTF8(data))
+	// The parser holds all of a line that might turn out to be a key, which after this it cannot.
+	const documentStart = "--- "
+	marked := isJSON && data[0] == '{' && len(data) > 1<<20
+	if marked {
+		data = append([]byte(documentStart), data...)
+	}
+	root := f.yamlTree(data)
+	if marked && root != nil {
+		shiftFirstLine(root, -len(documentStart))
+	}
 	if root == nil || !f.expand(root) {
 		return nil
 	}
 	return root
+}
+
+func shiftFirstLine(n *yaml.Node, columns int) {
+	if n.Line == 1 {
+		n.Column += columns
+		for _, part := range n.Content {
+			shiftFirstLine(part, columns)
+		}
+	}
 }
 
 func asUTF8(data []byte) []byte {

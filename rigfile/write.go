@@ -1,7 +1,9 @@
 package rigfile
 
 import (
+	"bytes"
 	"encoding/base64"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -31,11 +33,48 @@ func Write(s *scenario.Scenario) []byte {
 		root = scenarioRecord.write(w, s)
 	}
 	breakLines(root, 0, 0)
-	written, err := yaml.Dump(root, yaml.WithIndent(2), yaml.WithCompactSeqIndent(false), yaml.WithLineWidth(-1), yaml.WithQuotePreference(yaml.QuoteDouble))
-	if err != nil {
-		panic(err) // the nodes are of our own making
+	return appendInParts(nil, nil, root, 0)
+}
+
+// partSize is how many items of a long list or mapping are given to the YAML library at once.
+// It keeps all that it has written of a document, in a hundred times the space.
+const partSize = 64
+
+// appendInParts writes n, which lies under the keys of path. The lines of the first so many
+// of those keys have been written already.
+func appendInParts(out []byte, path []*yaml.Node, n *yaml.Node, written int) []byte {
+	step := 1
+	if n.Kind == yaml.MappingNode {
+		step = 2
 	}
-	return written
+	// A key of more than one short line is not written on a line of its own.
+	descends := func(at int) bool {
+		key, value := n.Content[at], n.Content[at+step-1]
+		return step == 2 && value.Style == 0 && len(value.Content) > 0 && (len(path) == 0 || len(value.Content) > partSize) && key.Style != yaml.LiteralStyle &&
+			key.Tag == textTag && len(key.Value) < 64 && !strings.ContainsAny(key.Value, "\r\n\u0085\u2028\u2029")
+	}
+	for from, to := 0, step; from < len(n.Content); from, to, written = to, to+step, len(path) {
+		if descends(from) {
+			out = appendInParts(out, append(slices.Clip(path), n.Content[from]), n.Content[from+1], written)
+			continue
+		}
+		for to < len(n.Content) && to-from < partSize && !descends(to) {
+			to += step
+		}
+		part := &yaml.Node{Kind: n.Kind, Content: n.Content[from:to]}
+		for _, key := range slices.Backward(path) {
+			part = &yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{key, part}}
+		}
+		text, err := yaml.Dump(part, yaml.WithIndent(2), yaml.WithCompactSeqIndent(false), yaml.WithLineWidth(-1), yaml.WithQuotePreference(yaml.QuoteDouble))
+		if err != nil {
+			panic(err) // the nodes are of our own making
+		}
+		text = bytes.SplitN(text, []byte("\n"), written+1)[written]
+		if out = append(out, text...); bytes.HasSuffix(out, []byte("\n...\n")) { // which would end the document
+			out = out[:len(out)-len("...\n")]
+		}
+	}
+	return out
 }
 
 // Reread returns s as Write and then Parse leave it. It is a scenario.Reread.

@@ -3,8 +3,10 @@ package rigfile
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"math"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -117,5 +119,19 @@ func TestALongResultSurvivesWriting(t *testing.T) {
 		s := holding("a", 0)
 		s.Script["a"][1].Calls[0].Result = "a" + strings.Repeat(piece, 1<<18/len(piece))
 		checkRoundTrip(t, s)
+	}
+}
+
+func TestALongScenarioSurvivesBeingWrittenInParts(t *testing.T) {
+	var source strings.Builder
+	source.WriteString("rig: {primers: a, loops: {a: }}\nscript:\n  a:\n")
+	for i := range 5 * partSize {
+		fmt.Fprintf(&source, "    - \"entry %d\\nends in blank lines\\n\\n\"\n", i)
+	}
+	source.WriteString("steps:\n" + strings.Repeat("  - submit: Go\n", 3*partSize+1))
+	want := mustParse(t, source.String())
+	got := mustParse(t, string(Write(want)))
+	if len(got.Steps) != len(want.Steps) || !slices.EqualFunc(got.Script["a"], want.Script["a"], func(a, b scenario.Entry) bool { return a.Say == b.Say }) {
+		t.Errorf("it was written as:\n%.2000s", Write(want))
 	}
 }

@@ -220,7 +220,7 @@ func TestJSONMeansWhatItMeansToAJSONParser(t *testing.T) {
 
 func TestAProblemInLargeJSONIsPlacedAsInSmall(t *testing.T) {
 	for _, size := range []int{1, 2 << 20} {
-		_, err := Parse("f.json", []byte(`{"nmae":"a","description":"`+strings.Repeat("x", size)+`","rig":{"primers":"a","loops":{"a":{}}}}`))
+		_, err := Parse("f.json", []byte(`{"colour":"a","description":"`+strings.Repeat("x", size)+`","rig":{"primers":"a","loops":{"a":{}}}}`))
 		if err == nil || !strings.HasPrefix(err.Error(), "f.json:1:2: unknown key") {
 			t.Errorf("with %d bytes, got %.200v", size, err)
 		}

@@ -2,7 +2,6 @@ package session
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/rigdeck/rigdeck/core/identity"
@@ -29,7 +28,7 @@ func Verify(ctx context.Context, store Store, id identity.SessionID) (sound jour
 		}
 	}
 	if sound == 0 {
-		return 0, journal.Damaged(1, errors.New("it has no events"))
+		return 0, journal.NoEvents()
 	}
 	if err := driver.Audit(state); err != nil {
 		return 0, err

@@ -26,7 +26,8 @@ type modelCall struct {
 	history int // bytes
 	// next is why a further request is made. It is empty before the first.
 	next string
-	// parked says that the call waits for a suspension to end it. It is the driver's.
+	// parked says that the call waits for a suspension to end it. Only the driver's
+	// goroutine uses it.
 	parked bool
 
 	// Once the call has returned, it has one of these, or an error.
@@ -56,7 +57,8 @@ func (w *World) callModel(job machine.Job) {
 	w.spawn(job, nil, func(ctx context.Context, _ *task) error { return c.run(ctx) }).model = c
 }
 
-// run and infer keep large values off the stack, so that a new goroutine's need not grow.
+// run shortens the history if it must, and else gets the reply. It and infer keep large values
+// off the stack: growing a new goroutine's stack is a notable part of a quick call's time.
 func (c *modelCall) run(ctx context.Context) error {
 	// To shorten well below the window keeps the prompt's start the same, and cached, for many calls.
 	if room := c.bound.room; room > 0 && c.history > room*8/10 {

@@ -196,16 +196,16 @@ func (r *recording) takeForkedLimits() journal.Limits {
 	return last.step.Limits
 }
 
-// noTokenLimit stands for a token limit that was lifted, since zero changes nothing.
-const noTokenLimit = 1_000_000_000_000_000
+// noLimit stands for a limit on tokens or cost that was lifted, since zero changes nothing.
+const noLimit = 1_000_000_000_000_000
 
 // changes returns the limits of after that differ from before.
 func changes(before, after journal.Limits) journal.Limits {
 	if after.Tokens == 0 && before.Tokens != 0 {
-		after.Tokens = noTokenLimit
+		after.Tokens = noLimit
 	}
 	if after.Cost == 0 && before.Cost != 0 {
-		after.Cost = noTokenLimit
+		after.Cost = noLimit
 	}
 	return after.Without(before)
 }

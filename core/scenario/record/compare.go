@@ -96,8 +96,6 @@ func fold(events []journal.Event) (*view.State, error) {
 	}, nil)
 }
 
-func errNoEvents() error { return journal.Damaged(1, errors.New("it has no events")) }
-
 // nextCompared returns the first event that Compare looks at, and those after it.
 func nextCompared(events []journal.Event) (*journal.Event, []journal.Event) {
 	for i, event := range events {

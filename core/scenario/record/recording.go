@@ -113,7 +113,7 @@ func read(events []journal.Event) (*recording, error) {
 		}
 	}
 	if r.rig == nil {
-		return nil, errNoEvents()
+		return nil, journal.NoEvents()
 	}
 	r.takeForkedLimits() // a fork that never ran has not used them
 	return r, nil

@@ -58,6 +58,9 @@ func decode(events []Event, data []byte) ([]Event, error) {
 	return events, d.err
 }
 
+// NoEvents returns the error for a journal that lacks even its first event.
+func NoEvents() error { return Damaged(1, errors.New("it has no events")) }
+
 // TooNew returns the error for a journal of a later format than this build's.
 func TooNew(format int) *SessionError {
 	return tooNew(fmt.Sprintf("format %d and this rigdeck reads up to format %d", format, Format))

@@ -57,7 +57,7 @@ func (s *State) loopStarted(e *journal.LoopStarted) error {
 	if call != nil {
 		child.Provenance.CallID = call.ID
 	}
-	if lacking := parent.Agent.counts - len(parent.started); lacking > 0 {
+	if lacking := len(parent.Agent.delegates) - len(parent.started); lacking > 0 {
 		set(s, &parent.started, slices.Concat(parent.started, make([]int, lacking)))
 	}
 	count := &parent.started[parent.Agent.delegates[e.Agent]]

@@ -11,7 +11,7 @@ import (
 )
 
 func (s *State) sessionStarted(e *journal.SessionStarted) error {
-	agents, err := indexAgents(e.Rig)
+	agents, err := s.indexAgents(e.Rig)
 	if err != nil {
 		return err
 	}
@@ -30,20 +30,18 @@ func (s *State) sessionStarted(e *journal.SessionStarted) error {
 
 // indexAgents checks no more than the machine relies on. Package rig is where a
 // rig is validated for users.
-func indexAgents(rig *journal.Rig) (map[identity.AgentName]*Agent, error) {
+func (s *State) indexAgents(rig *journal.Rig) (map[identity.AgentName]*Agent, error) {
 	if rig == nil || len(rig.Primers) == 0 {
 		return nil, errors.New("its rig has no primer")
 	}
 	agents := make(map[identity.AgentName]*Agent, len(rig.Loops))
 	named := slices.Clone(rig.Primers)
 	for i := range rig.Loops {
-		agent := &Agent{Definition: &rig.Loops[i], delegates: map[identity.AgentName]int{}, counts: len(rig.Loops[i].Delegates)}
+		agent := &Agent{Definition: &rig.Loops[i], delegates: map[identity.AgentName]int{}}
 		if agents[agent.Name] != nil || identity.CheckName(agent.Name) != nil || len(agent.Modes) == 0 || agent.Modes[0].Name != "" {
 			return nil, fmt.Errorf("its definition %s is malformed", quote(agent.Name))
 		}
-		for index, delegate := range agent.Delegates {
-			agent.delegates[delegate] = index
-		}
+		s.addDelegates(agent)
 		agents[agent.Name], named = agent, append(named, agent.Delegates...)
 	}
 	for _, name := range named {
@@ -95,7 +93,7 @@ func (s *State) sessionRestored(e *journal.SessionRestored) error {
 }
 
 func (s *State) changeRig(rig *journal.Rig) error {
-	agents, err := indexAgents(rig)
+	agents, err := s.indexAgents(rig)
 	if err != nil {
 		return err
 	}
@@ -109,12 +107,7 @@ func (s *State) changeRig(rig *journal.Rig) error {
 			continue
 		}
 		set(s, &known.Definition, agent.Definition)
-		for _, delegate := range agent.Delegates {
-			if !known.MayStart(delegate) {
-				insert(s, known.delegates, delegate, known.counts)
-				set(s, &known.counts, known.counts+1)
-			}
-		}
+		s.addDelegates(known)
 	}
 	set(s, &s.LimitsChanged, s.LimitsChanged || rig.Limits != s.Rig.Limits)
 	set(s, &s.Rig, withDefaults(rig))

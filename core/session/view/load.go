@@ -2,7 +2,6 @@ package view
 
 import (
 	"context"
-	"errors"
 	"iter"
 
 	"github.com/rigdeck/rigdeck/core/identity"
@@ -30,7 +29,7 @@ func Fold(events iter.Seq2[journal.Event, error], visit func(journal.Event)) (*S
 		}
 	}
 	if s.Seq == 0 {
-		return nil, journal.Damaged(1, errors.New("it has no events"))
+		return nil, journal.NoEvents()
 	}
 	return s, nil
 }

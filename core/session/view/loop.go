@@ -17,9 +17,17 @@ import (
 // Definition for one that permits as much, or more.
 type Agent struct {
 	*journal.Definition
-	// delegates gives each delegate's index in Loop.started, of which there are counts.
+	// delegates gives each delegate's index in Loop.started.
 	delegates map[identity.AgentName]int
-	counts    int
+}
+
+// addDelegates gives an index to each delegate that has none. Those that have one keep it.
+func (s *State) addDelegates(a *Agent) {
+	for _, delegate := range a.Delegates {
+		if !a.MayStart(delegate) {
+			insert(s, a.delegates, delegate, len(a.delegates))
+		}
+	}
 }
 
 // MayStart reports whether a definition is among the agent's delegates.

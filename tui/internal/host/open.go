@@ -145,7 +145,7 @@ func find(ctx context.Context, env Env, id identity.SessionID) (*Host, error) {
 		}
 		return h, err
 	}
-	return nil, journal.Damaged(1, errors.New("it has no events"))
+	return nil, journal.NoEvents()
 }
 
 func (h *Host) options(s *scenario.Scenario) play.Options {
